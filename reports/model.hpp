@@ -210,7 +210,8 @@ struct Finding {
   std::string source;                // where the limit comes from
   std::vector<std::string> reasons;  // why it failed, was waived or cannot be decided
   std::optional<Case> witness;
-  std::optional<double> used;  // the largest error / bound
+  std::optional<double> used;      // the largest error / bound
+  std::optional<double> exceeded;  // the limit or baseline figure that max_ulp is over, so the two print apart
   // The limit in ulp at each bin of a one-axis plot (one value if constant; negative where there is none).
   std::vector<float> line;
 
