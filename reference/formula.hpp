@@ -24,8 +24,8 @@ struct Interval {
   double high = 0;
 };
 
-// An expression of x, y and z in exact real arithmetic: numbers, pi, e, inf, + - * / ^, comparisons, && || !, c ? a : b,
-// abs floor ceil min max sqrt, and the vocabulary's functions. A condition is 1 or 0.
+// An expression of x, y and z in exact real arithmetic: numbers, pi, e, inf, + - * / ^, comparisons, && || !, c ? a :
+// b, abs floor ceil min max sqrt, and the vocabulary's functions. A condition is 1 or 0.
 class Formula {
  public:
   static constexpr size_t max_length = 4096;
