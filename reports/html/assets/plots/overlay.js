@@ -1,0 +1,47 @@
+/** @import { Plot, Result } from "../model" */
+import { page, variantOf } from "../data.js";
+import { fold, html, section } from "../dom.js";
+import { Axis } from "./axis.js";
+import { ErrorPlot } from "./errors.js";
+import { heatLegend, heatMap } from "./heat.js";
+
+const seriesColours = 7;
+const shownAtFirst = 4;
+
+/** The plot of a result, with a switch for each other result of its function. @param {Result} result @param {Plot} plot @param {Result[]} family */
+export function plotSection(result, plot, family) {
+  const others = family.filter((other) => other !== result && other.plot?.axes.length === plot.axes.length);
+  const sameRow = (/** @type {Result} */ other) => Number(other.row === result.row);
+  const near = others.filter(({ type }) => type === result.type).sort((a, b) => sameRow(b) - sameRow(a));
+  const far = others.filter(({ type }) => type !== result.type);
+  const errors = plot.axes.length === 1 ? new ErrorPlot(result, new Axis(page.axes[plot.axes[0]])) : undefined;
+  const maps = html("div", { class: "maps" });
+
+  const series = [result, ...near, ...far].map((member, index) => {
+    const colour = `series${index && 1 + ((index - 1) % (seriesColours - 1))}`;
+    const checked = index <= Math.min(near.length, shownAtFirst - 1);
+    const toggle = html("input", { type: "checkbox", checked, disabled: index === 0 });
+    toggle.addEventListener("change", update);
+    const label = html("label", {}, toggle, errors && html("i", { class: `swatch ${colour}` }), variantOf(member));
+    return { result: member, colour, toggle, label };
+  });
+
+  function update() {
+    const shown = series.filter(({ toggle }) => toggle.checked);
+    if (errors) errors.show(shown);
+    else maps.replaceChildren(...shown.map((one) => heatMap(one.result, one.result.plot ?? plot)));
+  }
+  update();
+
+  const labels = series.map(({ label }) => label);
+  const lines = [
+    html("span", {}, html("i", { class: "swatch half" }), "±0.5 ulp"),
+    result.finding?.line !== undefined && html("span", {}, html("i", { class: "swatch limit" }), "limit"),
+  ];
+  return section(
+    errors ? "Signed error by input" : "Largest error by input",
+    html("p", { class: "legend" }, others.length > 0 && labels.slice(0, 1 + near.length), errors && lines),
+    far.length > 0 && fold("Other types", false, html("p", { class: "legend" }, labels.slice(1 + near.length))),
+    errors ? errors.element : [heatLegend(), maps],
+  );
+}
