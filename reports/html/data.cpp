@@ -105,6 +105,7 @@ class PageData {
         {"mode", result.mode},
         {"rounding", result.rounding},
         {"subject", result.subject},
+        {"route", result.route},
         {"setup", facts_.place_of(setup)},
         {"environment", facts_.place_of({result.environment.begin(), result.environment.end()})},
         {"coverage", coverage_of(report, result)},

@@ -37,7 +37,8 @@ export function variantOf(result) {
   const rounding = result.rounding !== "nearest" && result.rounding;
   const mode = result.mode !== "default" && result.mode;
   const run = page.comparison && `${page.columns[result.column][0]}:`;
-  return [run, result.subject, result.type, result.backend, mode, rounding].filter(Boolean).join(" ");
+  const subject = result.subject !== result.function && result.subject;
+  return [run, subject, result.type, result.backend, mode, rounding].filter(Boolean).join(" ");
 }
 
 /** A link that outlives a new run of the same suite. @param {Result} result */

@@ -56,7 +56,7 @@ function largestError(results, column) {
 function matrixRow(row, results, columns, varied) {
   const [name, variant] = page.rows[row];
   const cells = grouped(results, ({ column }) => column);
-  const named = (/** @type {Result} */ result) => varied.has(row) || !result.subject.includes(result.function);
+  const named = (/** @type {Result} */ result) => varied.has(row) || result.route !== "native";
   return html(
     "tr",
     {},

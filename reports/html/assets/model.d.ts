@@ -52,6 +52,7 @@ export interface Result {
   mode: string;
   rounding: string;
   subject: string;
+  route: string;
   run: number;
   row: number;
   column: number;

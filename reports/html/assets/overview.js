@@ -62,7 +62,12 @@ export function overview() {
     html("h1", {}, pageTitle),
     verdictCard(),
     matrixSection(),
-    page.remarks.map((remarks) => section(remarks.heading, remarkList(remarks))),
+    page.remarks.map((remarks) =>
+      section(
+        remarks.heading,
+        fold(`Results (${remarks.items.length})`, remarks.items.length <= 12, remarkList(remarks)),
+      ),
+    ),
     predicatesSection(),
     differencesSection(page.differences),
     page.runs.map(environmentSection),

@@ -50,6 +50,7 @@ export function tile(result, named) {
       "data-coverage": coverage,
     },
     named && html("code", {}, result.subject),
+    ["widened", "formula", "emulated"].includes(result.route) && html("small", { class: "quiet" }, result.route),
     html("b", {}, figures ? headlineOf(result) : coverage),
     !figures && html("small", { class: "reason" }, result.headline),
     judged && html("small", {}, `${symbols[judged.outcome]} ${judged.outcome}${judged.limit && `: ${judged.limit}`}`),

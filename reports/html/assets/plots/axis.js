@@ -47,6 +47,7 @@ function simplest(low, high) {
 export class Axis {
   /** @param {Stretch[]} stretches */
   constructor(stretches) {
+    this.key = String(stretches);
     this.bins = 0;
     this.stretches = stretches.map(([from, to, bins]) => {
       this.bins += bins;

@@ -7,7 +7,7 @@ import { beside, box, Canvas, path } from "./canvas.js";
 /** @typedef {{from: number, to: number, low: number, high: number, faults: number}} Bin */
 /** @typedef {{result: Result, colour: string}} Series */
 
-const frame = { left: 48, right: 8, top: 22, height: 280, lane: 20 };
+const frame = { left: 48, right: 8, top: 22, height: 280, lane: 30 };
 const linearUpTo = 8;
 const pinnedOver = 1e6;
 
@@ -16,8 +16,9 @@ function binsOn(result, axis) {
   if (!result.plot) return [];
   const own = new Axis(page.axes[result.plot.axes[0]]);
   const [low, high] = [result.plot.low, result.plot.high].map(unpackErrors);
+  const shared = own.key === axis.key;
   const place = (/** @type {number} */ edge, upper = false) =>
-    Number(axis.placeOf(own.valueAt(edge, upper)).toFixed(6));
+    shared ? edge : Number(axis.placeOf(own.valueAt(edge, upper)).toFixed(6));
   return unpack(result.plot.faults)
     .map((faults, bin) => ({ from: place(bin), to: place(bin + 1, true), low: low[bin], high: high[bin], faults }))
     .filter(({ from, to }) => to > from);
@@ -31,7 +32,7 @@ function errorScale(largest) {
   const bend = (/** @type {number} */ error) => (linear ? error : Math.asinh(2 * error));
   const marks = linear
     ? Array.from({ length: top / step }, (_, mark) => (mark + 1) * step)
-    : Array.from({ length: Math.round(Math.log10(top)) }, (_, mark) => 10 ** (mark + 1));
+    : Array.from({ length: Math.round(Math.log10(top)) + 1 }, (_, mark) => 10 ** mark);
   /** @param {number} error */
   const y = (error) => frame.top + (frame.height / 2) * (1 - (0.94 * bend(clamp(error, -top, top))) / bend(top));
   return { linear, top, y, marks: [0, ...marks, ...marks.map((mark) => -mark)] };
@@ -193,16 +194,16 @@ export class ErrorPlot {
       return present.length ? [{ name, present }] : [];
     });
     return lanes.map(({ name, present }, lane) => {
-      const y = top + lane * frame.lane;
-      const height = (frame.lane - 4) / present.length;
+      const y = top + lane * frame.lane + 14;
+      const height = 12 / present.length;
       const marks = present.map(({ colour, bins }, index) =>
         path(
           `band ${colour}`,
           this.bars(bins, () => [y + index * height, height]),
         ),
       );
-      const label = svg("text", { class: "halo", x: frame.left + 4, y: y + 12 }, name);
-      return svg("g", { class: "lane" }, path("field", box(frame.left, y, this.pixels, frame.lane - 4)), marks, label);
+      const label = svg("text", { x: frame.left, y: y - 4 }, name);
+      return svg("g", { class: "lane" }, path("field", box(frame.left, y, this.pixels, 12)), marks, label);
     });
   }
 

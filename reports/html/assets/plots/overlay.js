@@ -6,7 +6,6 @@ import { ErrorPlot } from "./errors.js";
 import { heatLegend, heatMap } from "./heat.js";
 
 const seriesColours = 7;
-const shownAtFirst = 4;
 
 /** The plot of a result, with a switch for each other result of its function. @param {Result} result @param {Plot} plot @param {Result[]} family */
 export function plotSection(result, plot, family) {
@@ -14,12 +13,16 @@ export function plotSection(result, plot, family) {
   const sameRow = (/** @type {Result} */ other) => Number(other.row === result.row);
   const near = others.filter(({ type }) => type === result.type).sort((a, b) => sameRow(b) - sameRow(a));
   const far = others.filter(({ type }) => type !== result.type);
+  // Unless the page is there to compare them, far larger errors start hidden: they would flatten this result's.
+  const comparable = (/** @type {Result} */ other) =>
+    page.comparison ? sameRow(other) : (other.figures?.ulp ?? 0) <= Math.max(8, 4 * (result.figures?.ulp ?? 0));
+  const shown = near.filter(comparable).slice(0, page.comparison ? seriesColours - 1 : 3);
   const errors = plot.axes.length === 1 ? new ErrorPlot(result, new Axis(page.axes[plot.axes[0]])) : undefined;
   const maps = html("div", { class: "maps" });
 
   const series = [result, ...near, ...far].map((member, index) => {
     const colour = `series${index && 1 + ((index - 1) % (seriesColours - 1))}`;
-    const checked = index <= Math.min(near.length, shownAtFirst - 1);
+    const checked = index === 0 || shown.includes(member);
     const toggle = html("input", { type: "checkbox", checked, disabled: index === 0 });
     toggle.addEventListener("change", update);
     const label = html("label", {}, toggle, errors && html("i", { class: `swatch ${colour}` }), variantOf(member));
@@ -27,9 +30,9 @@ export function plotSection(result, plot, family) {
   });
 
   function update() {
-    const shown = series.filter(({ toggle }) => toggle.checked);
-    if (errors) errors.show(shown);
-    else maps.replaceChildren(...shown.map((one) => heatMap(one.result, one.result.plot ?? plot)));
+    const chosen = series.filter(({ toggle }) => toggle.checked);
+    if (errors) errors.show(chosen);
+    else maps.replaceChildren(...chosen.map((one) => heatMap(one.result, one.result.plot ?? plot)));
   }
   update();
 
