@@ -91,8 +91,9 @@ class PageData {
   void add_run(const Report& report, const std::string& name) {
     Facts facts{{"ulpscope", report.tool_version}, {"created", report.created}};
     facts.insert(facts.end(), report.environment.begin(), report.environment.end());
+    for (const Difference& it : report.differences)
+      differences_.emplace_back(difference_json(it))["run"] = runs_.size();
     runs_.push_back({{"name", name}, {"command", shell_line(report.command)}, {"facts", facts}});
-    for (const Difference& difference : report.differences) differences_.push_back(difference_json(difference));
   }
 
   Json& add_result(const Report& report, size_t index, std::optional<double> apart_from) {

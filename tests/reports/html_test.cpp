@@ -46,11 +46,18 @@ TEST(HtmlSeries, CodesEncloseAnErrorClosely) {
   }
 }
 
-TEST(HtmlSeries, CommonLimitsAndInfinitiesAreExact) {
-  for (const double error : {0.0, 0.5, -0.5, 1.0, 2.5, 3.0, 16.0, 8192.0, infinity, -infinity}) {
+TEST(HtmlSeries, CommonLimitsAreExact) {
+  for (const double error : {0.0, 0.5, -0.5, 1.0, 2.5, 3.0, 16.0, 8192.0}) {
     EXPECT_EQ(error_of(html::code_at_least(error)), error);
     EXPECT_EQ(error_of(html::code_at_most(error)), error);
-    EXPECT_NE(html::code_at_most(error), html::code_of_nothing);
+  }
+}
+
+TEST(HtmlSeries, ErrorsPastTheLastLevelAreUnbounded) {
+  for (const double error : {1e38, infinity}) {
+    EXPECT_EQ(error_of(html::code_at_least(error)), infinity);
+    EXPECT_EQ(error_of(html::code_at_most(-error)), -infinity);
+    EXPECT_NE(html::code_at_most(-error), html::code_of_nothing);
   }
 }
 

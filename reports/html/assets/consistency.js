@@ -44,11 +44,14 @@ export function predicatesSection() {
 }
 
 /** @param {Difference} difference */
-function differenceRow({ function: name, type, rounding, first, second, count, inputs, examples }) {
+function differenceRow({ run, function: name, type, rounding, first, second, count, inputs, examples }) {
   const tally = `${count ? count.toLocaleString("en") : "none"} of ${inputs.toLocaleString("en")}`;
   const lines = examples.map((values) => row(values.map((value) => html("code", {}, value))));
   return row([
-    html("code", {}, `${name} ${type}${rounding === "nearest" ? "" : ` ${rounding}`}`),
+    [
+      html("code", {}, `${name} ${type}${rounding === "nearest" ? "" : ` ${rounding}`}`),
+      html("small", {}, page.runs[run].name),
+    ],
     first,
     second,
     lines.length ? fold(tally, false, table("", [headings(["Input", "First", "Second"])], lines)) : tally,

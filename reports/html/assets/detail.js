@@ -20,9 +20,10 @@ function caseCard([args, argsDecimal, got, gotDecimal, rounded, roundedDecimal, 
     "div",
     { class: "case" },
     caseField("Input", args, argsDecimal),
-    caseField("Result", got, gotDecimal),
-    caseField("Correctly rounded", rounded, roundedDecimal),
-    caseField("Error", `${ulp} ulp`, `${steps} ${steps === "1" ? "step" : "steps"}`),
+    got && caseField("Result", got, gotDecimal),
+    rounded && caseField("Correctly rounded", rounded, roundedDecimal),
+    (Number(ulp) !== 0 || steps !== "0") &&
+      caseField("Error", `${ulp} ulp`, `${steps} ${steps === "1" ? "step" : "steps"}`),
     command(page.texts[head] + middle + page.texts[tail]),
   );
 }
@@ -31,12 +32,12 @@ function caseCard([args, argsDecimal, got, gotDecimal, rounded, roundedDecimal, 
 function figuresOf(result) {
   const { figures, finding, faults, coverage, headline } = result;
   if (!figures) return facts([["Not measured", `${coverage}: ${headline}`]]);
-  const used = finding?.used === undefined ? "" : ` (${short(100 * finding.used, 3)}% used)`;
+  const used = finding?.used === undefined || finding.used > 1 ? "" : ` (${short(100 * finding.used, 3)}% used)`;
   return facts([
     result.rules ? ["Rules", headline] : ["Largest error", `${headlineOf(result)} ulp`],
-    ["Most steps", figures.steps],
+    ["Most steps", result.rules ? "" : figures.steps],
     ["Special faults", faults ?? "none"],
-    ["Misrounded", figures.misrounded.toLocaleString("en")],
+    ["Misrounded", result.rules ? "" : figures.misrounded.toLocaleString("en")],
     [
       "Inputs",
       `${figures.inputs.toLocaleString("en")}, ${coverage}${coverage === "exhaustive" ? "" : ": maxima are lower bounds"}`,
@@ -77,7 +78,11 @@ export function detailView(result) {
     growth && figures && section("Growth of the search", growthChart(growth, figures.inputs)),
     result.cases?.map(([title, cases]) => section(title, cases.map(caseCard))),
     family.length > 1 && section(`Every result of ${result.function}`, familyTiles(family)),
-    differencesSection(page.differences.filter((one) => one.function === result.function && one.type === result.type)),
+    differencesSection(
+      page.differences.filter(
+        (one) => one.function === result.function && one.type === result.type && one.run === result.run,
+      ),
+    ),
     section("Environment and inputs", facts([...page.facts[result.environment], ...page.facts[result.setup]])),
   );
 }

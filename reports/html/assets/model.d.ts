@@ -79,6 +79,7 @@ export interface Result {
 }
 
 export interface Difference {
+  run: number;
   function: string;
   type: string;
   rounding: string;

@@ -28,10 +28,10 @@ export function traitsOf({ finding, marks, faults, coverage }) {
 }
 
 /** The gate's outcome; or, where no limit applies, the size of the error. @param {Result} result */
-function toneOf({ finding, figures, coverage, rules }) {
+function toneOf({ finding, figures, coverage, faults }) {
   if (finding && symbols[finding.outcome]) return finding.outcome;
   if (!figures) return coverage === "error" ? "undecidable" : "none";
-  if (rules) return rules.some(({ violations }) => violations) ? "size3" : "size0";
+  if (faults) return "size3";
   return `size${figures.misrounded ? 1 + [1, 4].filter((bound) => figures.ulp > bound).length : 0}`;
 }
 
@@ -68,7 +68,7 @@ export function tileLegend(results) {
     ["size0", "correctly rounded"],
     ["size1", "up to 1 ulp"],
     ["size2", "up to 4 ulp"],
-    ["size3", "more"],
+    ["size3", "more, or special faults"],
   ];
   const keys = meanings
     .filter(([tone]) => tones.has(tone))

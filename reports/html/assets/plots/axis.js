@@ -19,7 +19,7 @@ export function short(value, digits = 4) {
   const size = Math.abs(value);
   if (size === Infinity) return value < 0 ? "−∞" : "∞";
   const shown = Number.isFinite(rounded) ? rounded : value;
-  const plain = size === 0 || (size >= 1e-3 && size < 1e5);
+  const plain = size === 0 || (size >= 1e-3 && size < 1e4);
   const text = plain ? String(shown) : shown.toExponential(shown === rounded ? undefined : digits - 1);
   return text.replace("e+", "e").replaceAll("-", "−");
 }

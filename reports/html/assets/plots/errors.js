@@ -223,7 +223,7 @@ export class ErrorPlot {
       );
     const ticks = this.axis.ticks(this.from, this.to, this.pixels);
     const lanes = this.drawFaults(series, bottom + 26);
-    const title = `ulp${scale.linear ? "" : ", log scale"}${largest > scale.top ? `; pinned in orange beyond ±${short(scale.top)}` : ""}`;
+    const title = `ulp${scale.linear ? "" : ", log scale"}${largest > scale.top ? `; pinned in red beyond ±${short(scale.top)}` : ""}`;
     this.marker.setAttribute("d", "");
     this.canvas.show(bottom + 26 + lanes.length * frame.lane, [
       svg("text", { x: frame.left, y: 12 }, title),

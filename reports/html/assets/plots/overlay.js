@@ -10,12 +10,12 @@ const seriesColours = 7;
 /** The plot of a result, with a switch for each other result of its function. @param {Result} result @param {Plot} plot @param {Result[]} family */
 export function plotSection(result, plot, family) {
   const others = family.filter((other) => other !== result && other.plot?.axes.length === plot.axes.length);
-  const sameRow = (/** @type {Result} */ other) => Number(other.row === result.row);
-  const near = others.filter(({ type }) => type === result.type).sort((a, b) => sameRow(b) - sameRow(a));
-  const far = others.filter(({ type }) => type !== result.type);
+  const isNear = (/** @type {Result} */ other) => other.row === result.row && other.type === result.type;
+  const near = others.filter(isNear);
+  const far = others.filter((other) => !isNear(other));
   // Unless the page is there to compare them, far larger errors start hidden: they would flatten this result's.
   const comparable = (/** @type {Result} */ other) =>
-    page.comparison ? sameRow(other) : (other.figures?.ulp ?? 0) <= Math.max(8, 4 * (result.figures?.ulp ?? 0));
+    page.comparison || (other.figures?.ulp ?? 0) <= Math.max(8, 4 * (result.figures?.ulp ?? 0));
   const shown = near.filter(comparable).slice(0, page.comparison ? seriesColours - 1 : 3);
   const errors = plot.axes.length === 1 ? new ErrorPlot(result, new Axis(page.axes[plot.axes[0]])) : undefined;
   const maps = html("div", { class: "maps" });
@@ -44,7 +44,7 @@ export function plotSection(result, plot, family) {
   return section(
     errors ? "Signed error by input" : "Largest error by input",
     html("p", { class: "legend" }, others.length > 0 && labels.slice(0, 1 + near.length), errors && lines),
-    far.length > 0 && fold("Other types", false, html("p", { class: "legend" }, labels.slice(1 + near.length))),
+    far.length > 0 && fold("More to overlay", false, html("p", { class: "legend" }, labels.slice(1 + near.length))),
     errors ? errors.element : [heatLegend(), maps],
   );
 }
