@@ -13,10 +13,6 @@ namespace {
 using Words = std::vector<std::string>;
 using Setting = std::string Result::*;
 
-std::optional<Case> first_of(const std::vector<Case>& cases) {
-  return cases.empty() ? std::nullopt : std::optional(cases.front());
-}
-
 std::string spaced(Words words) {
   std::erase(words, "");
   return fmt::format("{}", fmt::join(words, " "));

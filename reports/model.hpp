@@ -77,7 +77,7 @@ struct Probe {
   Metric metric = Metric::ulp;
   std::string bound;  // a formula of x, y and z
   std::string where;  // a condition on x, y and z; empty for every input
-  Kinds allowed = 0;  // results of these kinds are passed over
+  Kinds allowed = 0;  // results of these kinds are passed over, but out_of_range then counts as an ordinary result
 
   bool operator==(const Probe&) const = default;
 };
@@ -145,6 +145,7 @@ struct Result {
   std::string subject;
 
   std::string route;  // "native", "intrinsic", "widened", "formula", "emulated", "library", "user" or "command"
+  int run = 0;        // which [[run]] of a config asked for it, from 1
   std::string exact;  // the user's own formula for the truth, if any
   std::map<std::string, std::string> environment;  // device, driver, compiler, library, flags, expression
   std::vector<std::string> eval_options;           // what follows a case's replay to repeat it

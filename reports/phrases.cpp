@@ -87,6 +87,14 @@ const Finding* finding_of(const Report& report, size_t index) {
 
 bool is_lower_bound(const Result& result) { return result.coverage != Coverage::exhaustive || result.partial; }
 
+bool is_partial(const Report& report) {
+  return report.partial || std::ranges::any_of(report.results, &Result::partial);
+}
+
+std::optional<Case> first_of(const std::vector<Case>& cases) {
+  return cases.empty() ? std::nullopt : std::optional(cases.front());
+}
+
 std::string format_ulp(double ulp, std::optional<double> apart_from) {
   const auto with = [](double value, int decimals) {
     const bool plain = value == 0 || (std::fabs(value) >= 1e-6 && std::fabs(value) < 1e12);
@@ -112,6 +120,14 @@ std::string counted(std::uint64_t count, std::string_view noun) {
 std::string format_value(const Value& value) { return bracketed(value, format_scalar); }
 std::string format_decimal(const Value& value) { return bracketed(value, decimal_scalar); }
 std::string format_args(const std::vector<Value>& args) { return joined(args, ", ", format_value); }
+
+std::string kind_list(Kinds kinds) {
+  std::vector<std::string_view> names;
+  for (const std::string_view name : kind_names.names) {
+    if ((kinds & bit_of(kind_names.parse(name))) != 0) names.push_back(name);
+  }
+  return fmt::format("{}", fmt::join(names, ", "));
+}
 
 std::string fault_counts(const Result& result) {
   std::vector<std::string> parts;

@@ -31,6 +31,11 @@ const Finding* finding_of(const Report& report, size_t index);
 // Whether inputs that were not tried may be worse.
 bool is_lower_bound(const Result& result);
 
+// Whether the run, or any result of it, stopped early.
+bool is_partial(const Report& report);
+
+std::optional<Case> first_of(const std::vector<Case>& cases);
+
 // Six decimals, "1.930987", or as many more as it takes to tell the error from `apart_from`.
 std::string format_ulp(double ulp, std::optional<double> apart_from = {});
 std::string format_steps(std::uint64_t steps);
@@ -45,6 +50,8 @@ std::string format_decimal(const Value& value);
 // "0x1p+0, 0x1p+1"
 std::string format_args(const std::vector<Value>& args);
 
+// "flushed, zero_sign"
+std::string kind_list(Kinds kinds);
 // "3 flushed, 1 zero_sign", with undecided inputs and violated rules; empty if there are none.
 std::string fault_counts(const Result& result);
 // "4,194,304 samples, seed 0, range -1:1"

@@ -96,6 +96,7 @@ void fields(const Result& result, auto&& field) {
   field("rounding", &Result::rounding, required);
   field("subject", &Result::subject, required);
   field("route", &Result::route, 0);
+  field("run", &Result::run, 0);
   field("exact", &Result::exact, 0);
   field("status", &Result::status, required);
   // What was not measured has no figures, so that no script can take it for exact.

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <nlohmann/json.hpp>
+#include <utility>
 
 #include "reports/json.hpp"
 #include "reports/json/bins.hpp"

@@ -91,6 +91,7 @@ inline std::string saved(const std::string& name, const std::string& text) {
 inline Report full_report() {
   Result exp = with_fault(with_fault(measured(), Kind::flushed, 524288.25, 524288), Kind::spurious_nan);
   exp.exact = "exp(x)";
+  exp.run = 1;
   exp.environment = {{"device", "NVIDIA H100"}, {"flags", "-O2"}};
   exp.note = "a reduced sample";
   exp.coverage = Coverage::searched;

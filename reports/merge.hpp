@@ -1,0 +1,22 @@
+#pragma once
+
+#include <vector>
+
+#include "reports/model.hpp"
+#include "reports/phrases.hpp"
+
+namespace ulpscope {
+
+// Adds the figures of other inputs of the same measurement. Either may have had no inputs. An error in either stays.
+void absorb(Result& into, const Result& part);
+void absorb(Difference& into, const Difference& part);
+
+// The report of one plain run. Throws UsageError for missing, doubled, partial or mismatched shards.
+Report merge_shards(std::vector<Report> shards);
+
+// One report for a gate to judge: shards are merged, other reports put end to end. A result whose name an earlier
+// report has taken gets its report's number after its backend, as in "cuda #2".
+Report join_reports(std::vector<Report> reports);
+ResultKey key_before_joining(const Result& result);
+
+}  // namespace ulpscope
