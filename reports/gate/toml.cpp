@@ -31,6 +31,8 @@ std::string normal_key(std::string_view written) {
 }
 
 std::string other_number(const std::string& key) {
+  // A config has both: [[limit]] tables, and the names of sets in `limits`.
+  if (key == "limit" || key == "limits") return key;
   return key.ends_with('s') ? key.substr(0, key.size() - 1) : key + "s";
 }
 
@@ -118,7 +120,9 @@ bool TomlTable::flag(const std::string& key) const {
 std::vector<std::string> TomlTable::texts(const std::string& key) const {
   const Entry* entry = find(key);
   if (entry == nullptr) return {};
-  if (!entry->tables.empty()) fail(key, "'" + key + "' takes values, not a table");
+  if (!entry->tables.empty()) {
+    fail(key, "'" + key + "' takes values, not a table" + (key == "limits" ? "; did you mean [[limit]]?" : ""));
+  }
   return entry->values;
 }
 
@@ -130,6 +134,11 @@ std::vector<std::string> TomlTable::names(const std::string& key) const {
     for (std::string word; stream >> word;) words.push_back(word);
   }
   return words;
+}
+
+std::string TomlTable::command_line(const std::string& key) const {
+  const std::vector<std::string> words = texts(key);
+  return words.size() == 1 ? words.front() : shell_line(words);
 }
 
 std::vector<TomlTable> TomlTable::tables(const std::string& key) const {

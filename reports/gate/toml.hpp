@@ -19,12 +19,14 @@ class TomlTable {
   // Refuses any other key. A known key may also be written in the plural.
   void expect_keys(const std::vector<std::string>& known) const;
 
+  [[nodiscard]] bool empty() const { return entries_.empty(); }
   [[nodiscard]] bool has(const std::string& key) const { return find(key) != nullptr; }
   // These give an empty value for a missing key.
   [[nodiscard]] std::string text(const std::string& key) const;
   [[nodiscard]] bool flag(const std::string& key) const;
   [[nodiscard]] std::vector<std::string> texts(const std::string& key) const;  // one value or an array
   [[nodiscard]] std::vector<std::string> names(const std::string& key) const;  // the same, also split at commas
+  [[nodiscard]] std::string command_line(const std::string& key) const;        // one line, or an array of its words
   [[nodiscard]] std::vector<TomlTable> tables(const std::string& key) const;
 
   // "limits.toml:12": the line of the key, or else of the table.

@@ -1,0 +1,99 @@
+#include "harness/cli/config.hpp"
+
+#include <filesystem>
+#include <map>
+
+#include "reference/errors.hpp"
+#include "reports/gate/toml.hpp"
+
+namespace ulpscope {
+namespace {
+
+namespace fs = std::filesystem;
+using Words = std::vector<std::string>;
+
+template <class Owner, class Member>
+using Keys = std::map<std::string, Member Owner::*>;
+
+const Keys<Request, Words> comma_lists{{"function", &Request::functions}, {"type", &Request::types},
+                                       {"mode", &Request::modes},         {"rounding", &Request::roundings},
+                                       {"backend", &Request::backends},   {"device", &Request::devices}};
+const Keys<Request, Words> arrays{{"range", &Request::ranges},
+                                  {"column", &Request::columns},
+                                  {"include", &Request::includes},
+                                  {"subject", &Request::subjects}};
+const Keys<Request, std::string> texts{
+    {"threads", &Request::threads}, {"samples", &Request::samples}, {"seed", &Request::seed},
+    {"inputs", &Request::inputs},   {"search", &Request::search},   {"expr", &Request::expr},
+    {"batch", &Request::batch},     {"label", &Request::label},     {"compiler", &Request::compiler},
+    {"library", &Request::library}, {"exact", &Request::exact},     {"timeout", &Request::timeout}};
+const Keys<Request, std::string> shell_lines{{"flags", &Request::flags}, {"command", &Request::command}};
+const Keys<Request, bool> switches{{"exhaustive", &Request::exhaustive}, {"no-screen", &Request::no_screen}};
+const Keys<Config, std::string> outputs{{"json", &Config::json},
+                                        {"html", &Config::html},
+                                        {"junit", &Config::junit},
+                                        {"markdown", &Config::markdown},
+                                        {"csv", &Config::csv}};
+
+template <class... Tables>
+Words keys_of(Words keys, const Tables&... tables) {
+  const auto add = [&](const auto& table) {
+    for (const auto& entry : table) keys.push_back(entry.first);
+  };
+  (add(tables), ...);
+  return keys;
+}
+
+Request read_request(const TomlTable& table, const std::string& directory) {
+  Request request{.directory = directory, .origin = table.origin()};
+  for (const auto& [key, member] : comma_lists) request.*member = table.names(key);
+  for (const auto& [key, member] : arrays) request.*member = table.texts(key);
+  for (const auto& [key, member] : texts) request.*member = table.text(key);
+  for (const auto& [key, member] : switches) request.*member = table.flag(key);
+  for (const auto& [key, member] : shell_lines) request.*member = table.command_line(key);
+  return request;
+}
+
+// What a run says of its inputs replaces the defaults that would contradict it.
+void drop_contradicted_defaults(const TomlTable& own, Request& request) {
+  const bool counted = own.has("samples") || own.has("inputs") || own.has("search");
+  if (counted && !own.has("exhaustive")) request.exhaustive = false;
+  if ((own.flag("exhaustive") || own.has("inputs")) && !own.has("samples")) request.samples.clear();
+}
+
+}  // namespace
+
+GateOptions Config::gate_with(GateOptions typed) const {
+  typed.config = gate.config;
+  typed.limits.insert(typed.limits.end(), gate.limits.begin(), gate.limits.end());
+  if (typed.baseline.empty()) typed.baseline = gate.baseline;
+  return typed;
+}
+
+Config load_config(const std::string& path) {
+  const TomlTable file = TomlTable::load(path);
+  if (file.empty()) throw UsageError(path + " is empty; add a [[run]] that says what to measure");
+  const Words run_keys = keys_of({"max-ulp", "max-steps", "allow"}, comma_lists, arrays, texts, shell_lines, switches);
+  Words file_keys = keys_of(run_keys, outputs);
+  file_keys.insert(file_keys.end(), {"run", "limit", "waiver", "limits", "baseline"});
+  file.expect_keys(file_keys);
+
+  const fs::path folder = fs::path(path).parent_path();
+  const auto beside = [&](const std::string& name) {
+    return name.empty() || name == "-" ? name : (folder / name).string();
+  };
+  const std::string directory = fs::absolute(path).parent_path();
+  Config config{.gate = {.baseline = beside(file.text("baseline")), .config = path}};
+  for (const auto& [key, member] : outputs) config.*member = beside(file.text(key));
+  for (const std::string& name : file.texts("limits")) {
+    config.gate.limits.push_back(names_limits_file(name) ? beside(name) : name);
+  }
+  for (const TomlTable& run : file.tables("run")) {
+    run.expect_keys(run_keys);
+    drop_contradicted_defaults(run, config.runs.emplace_back(read_request(run.with_defaults(file), directory)));
+  }
+  if (config.runs.empty()) config.runs.push_back(read_request(file, directory));
+  return config;
+}
+
+}  // namespace ulpscope
