@@ -1,5 +1,6 @@
 #include "harness/cli/config.hpp"
 
+#include <algorithm>
 #include <filesystem>
 #include <map>
 
@@ -46,7 +47,11 @@ Words keys_of(Words keys, const Tables&... tables) {
 
 Request read_request(const TomlTable& table, const std::string& directory) {
   Request request{.directory = directory, .origin = table.origin()};
-  for (const auto& [key, member] : comma_lists) request.*member = table.names(key);
+  for (const auto& [key, member] : comma_lists) {
+    request.*member = table.names(key);
+    if (table.has(key) && (request.*member).empty())
+      table.fail(key, "'" + key + "' is empty; leave it out for the default");
+  }
   for (const auto& [key, member] : arrays) request.*member = table.texts(key);
   for (const auto& [key, member] : texts) request.*member = table.text(key);
   for (const auto& [key, member] : switches) request.*member = table.flag(key);
@@ -74,8 +79,9 @@ Config load_config(const std::string& path) {
   const TomlTable file = TomlTable::load(path);
   if (file.empty()) throw UsageError(path + " is empty; add a [[run]] that says what to measure");
   const Words run_keys = keys_of({"max-ulp", "max-steps", "allow"}, comma_lists, arrays, texts, shell_lines, switches);
-  Words file_keys = keys_of(run_keys, outputs);
-  file_keys.insert(file_keys.end(), {"run", "limit", "waiver", "limits", "baseline"});
+  const Words suite_keys = keys_of({"limits", "baseline"}, outputs);
+  Words file_keys{"run", "limit", "waiver"};
+  for (const Words& keys : {run_keys, suite_keys}) file_keys.insert(file_keys.end(), keys.begin(), keys.end());
   file.expect_keys(file_keys);
 
   const fs::path folder = fs::path(path).parent_path();
@@ -85,10 +91,15 @@ Config load_config(const std::string& path) {
   const std::string directory = fs::absolute(path).parent_path();
   Config config{.gate = {.baseline = beside(file.text("baseline")), .config = path}};
   for (const auto& [key, member] : outputs) config.*member = beside(file.text(key));
-  for (const std::string& name : file.texts("limits")) {
+  // A path may hold spaces and commas.
+  const Words written = file.texts("limits");
+  for (const std::string& name : std::ranges::any_of(written, names_limits_file) ? written : file.names("limits")) {
     config.gate.limits.push_back(names_limits_file(name) ? beside(name) : name);
   }
   for (const TomlTable& run : file.tables("run")) {
+    for (const std::string& key : suite_keys) {
+      if (run.has(key)) run.fail(key, "'" + key + "' belongs at the top of the file, before the first [[run]]");
+    }
     run.expect_keys(run_keys);
     drop_contradicted_defaults(run, config.runs.emplace_back(read_request(run.with_defaults(file), directory)));
   }

@@ -98,6 +98,7 @@ Decision from_error(const Check& check, double error, double bound, double used,
   Decision decision{.used = used};
   if (used <= 1) return decision;
   const Metric metric = check.probe.metric;
+  if (is_ulp(metric) && error > bound && witness.kind == Kind::none) decision.exceeded = bound;
   std::string what = error > bound ? error_in_words(metric, error, bound) : "a misrounded result";
   if (witness.kind != Kind::none) what = fmt::format("{}, with {},", kind_names[witness.kind], what);
   const std::string here = check.constant ? "" : fmt::format(", here {}", bound);

@@ -202,7 +202,7 @@ std::string selection_in_words(const Selector& selector, const Selector& scope =
     const Words& names = selector.names[key];
     if (names == scope.names[key]) continue;
     parts.push_back(names.empty() ? "any " + selector_keys[key]
-                                  : fmt::format("{} {}", selector_keys[key], fmt::join(names, " ")));
+                                  : fmt::format("{} {}", selector_keys[key], fmt::join(names, ", ")));
   }
   return parts.empty() ? "everything" : fmt::format("{}", fmt::join(parts, "; "));
 }

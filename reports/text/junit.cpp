@@ -60,7 +60,7 @@ void add_result(pugi::xml_node suite, const Report& report, size_t index) {
   const std::string faults = fault_counts(result);
   add_text(
       test, "system-out",
-      fmt::format("{} ulp, {} steps, {} misrounded of {} ({}){}\n{}",
+      fmt::format("max ulp {}, max steps {}, {} misrounded of {} ({}){}\n{}",
                   text::max_ulp_text(report, result, finding.exceeded), format_steps(result.max_steps),
                   format_count(result.misrounded), counted(result.inputs, "input"), coverage_names[result.coverage],
                   faults.empty() ? "" : "; " + faults, reproduction(result, first_of(result.worst))));

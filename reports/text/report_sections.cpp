@@ -99,9 +99,12 @@ Item case_item(const Result& result, const std::string& what, const Case& input)
 
 Section worst_cases(const Report& report) {
   Section section{"Worst cases"};
-  for (const Result& result : report.results) {
+  for (size_t i = 0; i < report.results.size(); ++i) {
+    const Result& result = report.results[i];
     if (!result.worst.empty() && result.max_ulp > 0) {
-      section.items.push_back(case_item(result, format_ulp(result.worst[0].ulp) + " ulp", result.worst[0]));
+      const std::string error =
+          format_ulp(result.worst[0].ulp, report.gate ? finding_of(report, i)->exceeded : std::nullopt);
+      section.items.push_back(case_item(result, error + " ulp", result.worst[0]));
     }
     for (const auto& [name, worst] : result.components) {
       if (worst.ulp > 0) section.items.push_back(case_item(result, name + " " + format_ulp(worst.ulp) + " ulp", worst));
