@@ -92,6 +92,7 @@ unsigned read_selector(const TomlTable& table, Selector& selector) {
     const std::string& name = selector_keys[key];
     if (!table.has(name)) continue;
     Words& names = selector.names[key] = name == "subject" ? table.texts(name) : table.names(name);
+    if (name != "subject") std::ranges::transform(names, names.begin(), lower_case);
     if (names.empty()) table.fail(name, "'" + name + "' is empty; leave it out to match any");
     if (names == Words{"*"}) names.clear();
     if (!names.empty()) rank |= rank_of(key);
@@ -221,8 +222,8 @@ std::string selected_name(const Result& result, size_t key) {
   const std::string backend = result.backend.substr(0, result.backend.find_first_of(": "));
   const std::string route = result.route.empty() ? "native" : result.route;
   const std::string run = std::to_string(result.run);
-  return *std::array{&result.type, &backend, &result.rounding, &result.mode,
-                     &route,       &run,     &result.function, &result.subject}
+  const std::string function = lower_case(result.function);
+  return *std::array{&result.type, &backend, &result.rounding, &result.mode, &route, &run, &function, &result.subject}
               .at(key);
 }
 

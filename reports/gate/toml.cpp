@@ -25,8 +25,8 @@ void refuse_deep_keys(std::string_view text, const std::string& name) {
 }
 
 std::string normal_key(std::string_view written) {
-  std::string key;
-  for (const unsigned char c : written) key += c == '_' ? '-' : static_cast<char>(std::tolower(c));
+  std::string key = lower_case(std::string(written));
+  std::ranges::replace(key, '_', '-');
   return key;
 }
 
@@ -37,6 +37,11 @@ std::string other_number(const std::string& key) {
 }
 
 }  // namespace
+
+std::string lower_case(std::string text) {
+  for (char& c : text) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return text;
+}
 
 struct TomlTable::Builder {
   std::string name;

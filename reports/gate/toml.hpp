@@ -9,6 +9,8 @@ namespace ulpscope {
 
 constexpr std::uint64_t max_toml_mebibytes = 1;
 
+std::string lower_case(std::string text);
+
 // A TOML table whose values are text, as they would be typed on the command line. Every getter throws a UsageError
 // that names the line. In keys, letter case does not matter and '_' is '-'.
 class TomlTable {

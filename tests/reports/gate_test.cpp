@@ -120,7 +120,7 @@ TEST(Limits, MistakesNameTheirLine) {
   EXPECT_THAT(refusal_of("[[limit]\n"), HasSubstr(":1: not valid TOML"));
   EXPECT_THAT(refusal_of(""), HasSubstr("no [[limit]]"));
   EXPECT_EQ(refusal_of("[[limit]]\nulp = 2\n[[limit]]\nbackend = 'hip'\nulp = 1\noptional = true"), "(accepted)");
-  EXPECT_EQ(code(rules("\xEF\xBB\xBF[[limit]]\r\nFunctions = 'exp'\r\nmax_ulp = 1.5\r\n"), measured()), 1);
+  EXPECT_EQ(code(rules("\xEF\xBB\xBF[[limit]]\r\nFunctions = 'EXP'\r\nmax_ulp = 1.5\r\n"), measured()), 1);
 }
 
 TEST(Limits, TheMoreSpecificReplacesTheLessOnItsOwnInputs) {

@@ -13,7 +13,7 @@ namespace {
 using Json = nlohmann::json;
 
 // The published schema admits unknown fields. Closed here, it must describe every field that is written.
-bool is_valid(const Json& report) {
+std::string complaints(const Json& report) {
   Json text = Json::parse(read_file(ULPSCOPE_SOURCE_DIR "/docs/report.schema.json", 1));
   text["additionalProperties"] = false;
   for (Json& definition : text["definitions"]) {
@@ -21,20 +21,24 @@ bool is_valid(const Json& report) {
   }
   valijson::Schema schema;
   valijson::SchemaParser().populateSchema(valijson::adapters::NlohmannJsonAdapter(text), schema);
-  return valijson::Validator().validate(schema, valijson::adapters::NlohmannJsonAdapter(report), nullptr);
+  valijson::ValidationResults results;
+  std::string found;
+  if (valijson::Validator().validate(schema, valijson::adapters::NlohmannJsonAdapter(report), &results)) return found;
+  for (const auto& error : results) found += error.context.back() + ": " + error.description + "\n";
+  return found;
 }
 
 TEST(Schema, DescribesEveryField) {
   Json report = Json::parse(to_json(full_report()));
-  EXPECT_TRUE(is_valid(report));
+  EXPECT_EQ(complaints(report), "");
   report["results"][0].erase("max_ulp");
-  EXPECT_FALSE(is_valid(report));
+  EXPECT_THAT(complaints(report), testing::HasSubstr("max_ulp"));
 }
 
 // Users keep baselines for years: never regenerate this file.
 TEST(Schema, AVersion1ReportStillOpens) {
   const Report report = load_report(ULPSCOPE_SOURCE_DIR "/tests/reports/fixtures/version1.json");
-  EXPECT_TRUE(is_valid(Json::parse(to_json(report))));
+  EXPECT_EQ(complaints(Json::parse(to_json(report))), "");
   const Result& exp = report.results.at(0);
   EXPECT_EQ(exp.max_ulp, 1.9309871);
   EXPECT_EQ(exp.worst.at(0).args, std::vector<Value>{{"-0x1.bcc73p+3"}});
