@@ -29,7 +29,9 @@ pkg_check_modules(TOML REQUIRED IMPORTED_TARGET tomlplusplus)
 find_library(MPC_LIBRARY mpc REQUIRED)
 
 add_subdirectory(reference)
+add_subdirectory(functions)
 add_subdirectory(reports)
+add_subdirectory(harness)
 
 if(ULPSCOPE_TESTS)
   enable_testing()

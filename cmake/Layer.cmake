@@ -2,7 +2,7 @@
 # folder alone, so including a layer that it does not link fails to build.
 function(ulpscope_layer folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$|/simd/")
   add_library(ulpscope_${folder} STATIC ${sources})
   set(view "${CMAKE_CURRENT_BINARY_DIR}/include")
   file(MAKE_DIRECTORY "${view}")

@@ -31,7 +31,7 @@ void set_errors(const Format& format, Real error, const Real& value, Score& scor
   score.ulp = std::max(error.to_double(MPFR_RNDU), ulp_resolution);
   mpfr_set_d(error, score.ulp, MPFR_RNDN);
   mpfr_mul_2si(error, error, gap, MPFR_RNDU);
-  score.absolute = error.to_double(MPFR_RNDU);
+  score.absolute = score.ulp > ulp_resolution ? error.to_double(MPFR_RNDU) : 0;
   if (value.is_zero() || value.exponent() < format.emin) {
     mpfr_mul_2si(error, error, -format.emin, MPFR_RNDU);
   } else {

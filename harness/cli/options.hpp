@@ -39,6 +39,8 @@ struct Request {
 
   std::string directory;  // where relative paths start and compilers and commands run: a config's own folder
   std::string origin;     // "ulpscope.toml:12", for messages
+
+  bool operator==(const Request&) const = default;
 };
 
 }  // namespace ulpscope

@@ -1,0 +1,136 @@
+#pragma once
+
+// Recipes for pow, atan2 and the Euclidean norms. Infinite arguments are few, and are left to MPFR.
+
+#include "functions/screen/screen.hpp"
+
+namespace ulpscope {
+
+template <class V, bool wide>
+inline Estimate<V> estimate_power(const Screen<wide>& screen, V x, V y) {
+  using N = Number<V, wide>;
+  const Kernels<wide>& kernels = *screen.kernels;
+  const Mask<V> whole_power = nearest(y) == y;
+  const V sign = (whole_power & is_odd(y)) ? flipped(splat<V>(1), x) : splat<V>(1);
+
+  // A power under 2^-300 moves the result off 1 by less than the resolution, as 2^-300 itself does.
+  const V power = wide ? flipped(clamped(size_of(y), 0x1p-300, 0x1p100), y) : y;
+  const Logarithm<V, wide> log = binary_logarithm(kernels, x);
+  const auto coarse = exact_product(power, log.exponent);
+  const N fine = N{power} * log.fraction;
+  const V exponent = coarse.hi + fine.hi;
+  const V whole = nearest(exponent);
+  N fraction{(coarse.hi - whole) + fine.hi};
+  if constexpr (wide) {
+    fraction = coarse + fine;
+    fraction = exact_sum(fraction.hi - whole, fraction.lo);
+  }
+  const N half = fraction * horner<true>(kernels.exponential.polynomial, fraction);
+  const N excess = half * (N{splat<V>(2)} + half);  // 2^fraction - 1
+  const V drift = size_of(fine.hi) * (kernels.logarithm.error + 8 * Precision<wide>::rounding) +
+                  (wide ? (fine.hi == 0.0 ? V{} : size_of(exponent)) * Precision<wide>::rounding : V{});
+  V error = fused(size_of(excess.hi), splat<V>(2 * kernels.exponential.error), drift);
+  N value{sign, sign * excess.hi};
+  if constexpr (wide) {
+    value = ordered_sum(sign, value.lo);
+    value.lo = fused(sign, excess.lo, value.lo);
+    error = fused(size_of(value.lo), splat<V>(0x1p-51), error);
+  }
+  Estimate<V> estimate = times_power_of_two(value, error, whole);
+
+  const Mask<V> too_large = exponent > (wide ? 1025.0 : 129.0);
+  const Mask<V> too_small = exponent < (wide ? -1200.0 : -280.0);
+  const Mask<V> undefined = (x < 0.0) & !whole_power;
+  const Mask<V> special = !(is_finite(x) & is_finite(y) & (x != 0.0) & (y != 0.0));
+  if (!Lanes<V>::any(too_large | too_small | undefined | special)) return estimate;
+  estimate = choose(too_large, overflowing(sign, exponent + 2.0), choose(too_small, vanishing(sign, wide), estimate));
+  estimate = choose(undefined, exactly(not_a_number<V>()), estimate);
+  if (!Lanes<V>::any(special)) return estimate;
+  const Mask<V> has_nan = (x != x) | (y != y);
+  const V of_zero = y == 0.0 ? splat<V>(1) : sign * (y < 0.0 ? splat<V>(ULPSCOPE_INFINITY) : V{});
+  const Estimate<V> of_special = choose(has_nan & (x != 1.0) & (y != 0.0), exactly(not_a_number<V>()),
+                                        choose(is_finite(x) & is_finite(y), exactly(of_zero), unknown<V>()));
+  return choose(special, of_special, estimate);
+}
+
+// Splits |x|, giving zero an exponent far below any other.
+template <class V>
+inline Split<V> split_any(V x) {
+  const Split<V> parts = split(x);
+  return {x == 0.0 ? V{} : parts.mantissa, x == 0.0 ? splat<V>(-1e4) : parts.exponent};
+}
+
+// The value relative to 2^exponent, but no less than 2^-300, below which only its being there matters.
+template <class V>
+inline V relative_to(Split<V> parts, V exponent) {
+  return parts.mantissa * power_of_two(at_least(parts.exponent - exponent, splat<V>(-300)));
+}
+
+template <class V, bool wide>
+inline Estimate<V> estimate_angle(const Screen<wide>& screen, V y, V x) {
+  using N = Number<V, wide>;
+  const Kernels<wide>& kernels = *screen.kernels;
+  const Mask<V> steep = size_of(y) > size_of(x);
+  const Split<V> shorter = split_any(steep ? x : y);
+  const Split<V> longer = split_any(steep ? y : x);
+  const V rise = relative_to(shorter, longer.exponent);
+  const V run = at_least(longer.mantissa, splat<V>(1));
+
+  // Turns the vector back by atan(0), atan(1/2) or atan(1), to within a slope of 1/4.
+  const Mask<V> low = rise * 4.0 < run;
+  const Mask<V> high = rise * 4.0 > run * 3.0;
+  const V slope = low ? V{} : high ? splat<V>(1) : splat<V>(0.5);
+  const N quarter_pi = constant<V, wide>(kernels.quarter_pi);
+  const N turn = choose(low, N{V{}}, choose(high, quarter_pi, constant<V, wide>(kernels.atan_half)));
+  const N tangent = N{rise - slope * run} / (N{run} + N{slope * rise});
+  const N octant = turn + odd_function(kernels.arctangent, tangent);
+
+  const Mask<V> leftward = has_sign_bit(x);
+  const V quarters = steep ? splat<V>(2) : leftward ? splat<V>(4) : V{};
+  const V direction = steep == leftward ? splat<V>(1) : splat<V>(-1);
+  const N angle = scaled(scaled(quarter_pi, quarters) + scaled(octant, direction), flipped(splat<V>(1), y));
+  const V lost = quarters == 0.0 ? at_most(shorter.exponent - longer.exponent + 300.0, V{}) : V{};
+  const Estimate<V> estimate = times_power_of_two(angle, size_of(angle.hi) * kernels.arctangent.error, lost);
+
+  const Mask<V> tiny = lost < -950.0;
+  const Mask<V> finite = is_finite(x) & is_finite(y);
+  if (!Lanes<V>::any(tiny | (y == 0.0) | !finite)) return estimate;
+  const Estimate<V> of_finite = choose((y == 0.0) & !leftward, exactly(y), choose(tiny, vanishing(y, wide), estimate));
+  return choose(finite, of_finite, choose((x != x) | (y != y), exactly(not_a_number<V>()), unknown<V>()));
+}
+
+template <class V, bool wide>
+inline Estimate<V> estimate_norm(const Screen<wide>& screen, V x, V y, V z) {
+  using N = Number<V, wide>;
+  const V pair_longer = at_least(size_of(x), size_of(y));
+  const Split<V> longest = split_any(at_least(pair_longer, size_of(z)));
+  const N second{relative_to(split_any(at_most(size_of(x), size_of(y))), longest.exponent)};
+  N others = second * second;
+  if (screen.signature.arity == 3) {
+    const N third{relative_to(split_any(at_most(pair_longer, size_of(z))), longest.exponent)};
+    others = others + third * third;
+  }
+  // The longest side plus an excess that is accurate relative to itself, however small.
+  const N side{at_least(longest.mantissa, splat<V>(1))};
+  const N excess = others / (side + square_root(side * side + others));
+  const bool reciprocal = screen.variant == Variant::reciprocal;
+  Estimate<V> estimate;
+  if (reciprocal) {
+    const N value = N{splat<V>(1)} / (side + excess);
+    estimate = times_power_of_two(value, value.hi * (4 * Precision<wide>::rounding), -longest.exponent);
+  } else {
+    const auto sum = exact_sum(side.hi, excess.hi);
+    const V lo = wide ? sum.lo + excess.lo : sum.lo;
+    const V error = excess.hi * (4 * Precision<wide>::rounding) + size_of(lo) * 0x1p-51;
+    estimate = times_power_of_two(N{sum.hi, lo}, error, longest.exponent);
+  }
+
+  const Mask<V> finite = is_finite(x) & is_finite(y) & is_finite(z);
+  if (Lanes<V>::all(finite & (longest.mantissa != 0.0))) return estimate;
+  const V infinity = splat<V>(ULPSCOPE_INFINITY);
+  const Mask<V> has_inf = (size_of(x) == infinity) | (size_of(y) == infinity) | (size_of(z) == infinity);
+  return choose(finite, choose(longest.mantissa == 0.0, exactly(reciprocal ? infinity : V{}), estimate),
+                choose(has_inf, unknown<V>(), exactly(not_a_number<V>())));
+}
+
+}  // namespace ulpscope

@@ -1,0 +1,216 @@
+#pragma once
+
+// Operations whose results are often exact or exactly halfway, done in error-free arithmetic, one input at a time.
+
+#include "functions/screen/binary.hpp"
+
+namespace ulpscope {
+
+using Pair = Number<double, true>;
+
+// A value of any format up to binary64. An integer that no double holds is rounded.
+inline double to_number(const Format& format, u64 bits) {
+  if (!format.is_real()) return static_cast<double>(format.to_integer(bits));
+  const u64 sign = format.is_negative(bits) ? sign_mask : 0;
+  if (format.is_nan(bits)) return from_bits<double>(sign | 0x7ff8ULL << 48);
+  if (format.width == 64) return from_bits<double>(bits);
+  if (format.is_inf(bits)) return from_bits<double>(sign | exponent_mask);
+  const u64 size = format.magnitude(bits);
+  const u64 rebias = static_cast<u64>(1022 + format.emin) << 52;
+  const double value = size < format.min_normal<u64>()
+                           ? static_cast<int>(size) * power_of_two<double>(format.emin - format.precision + 1)
+                           : from_bits<double>((size << (53 - format.precision)) + rebias);
+  return from_bits<double>(to_bits(value) | sign);
+}
+
+// An exact double, scaled as an Estimate must be for its ulp to be in range.
+inline Estimate<double> exact_value(double value) {
+  if (value == 0 || !is_finite(value)) return exactly(value);
+  const double unscale = power_of_two(-clamped(split(value).exponent, -max_scale, max_scale));
+  return {value * unscale, 0, 0, unscale, true};
+}
+
+// sum * 2^exponent, for a sum within a few hundred binades of 1.
+inline Estimate<double> scaled_sum(Pair sum, double error, double exponent) {
+  const double size = exponent + split(sum.hi).exponent;
+  if (size > 1025) return overflowing(sum.hi, size + 2);
+  if (size < -1200) return vanishing(sum.hi, true);
+  Estimate<double> estimate = times_power_of_two(sum, error, exponent);
+  estimate.flat = sum.lo == 0 && error == 0;
+  return estimate;
+}
+
+inline double zero_sum(double a, double b, Rounding rounding) { return rounding == Rounding::down ? -(-a - b) : a + b; }
+
+inline double signed_mantissa(double x) { return flipped(split(x).mantissa, x); }
+
+// x * y + z
+inline Estimate<double> estimate_fma(double x, double y, double z, Rounding rounding) {
+  if (!is_finite(x) || !is_finite(y)) return exactly(x * y + z);
+  if (!is_finite(z)) return exactly(z);
+  if (x == 0 || y == 0) return exact_value(zero_sum(x * y, z, rounding));
+  const double product_exponent = split(x).exponent + split(y).exponent;
+  const Split<double> addend = split_any(z);
+  const double exponent = at_least(product_exponent, addend.exponent);
+  const Pair product = exact_product(relative_to({signed_mantissa(x), product_exponent}, exponent), signed_mantissa(y));
+  const Pair head = exact_sum(flipped(relative_to(addend, exponent), z), product.hi);
+  const Pair tail = exact_sum(head.lo, product.lo);
+  const Pair sum = exact_sum(head.hi, tail.hi);
+  if (sum.hi == 0) return exactly(zero_sum(1, -1, rounding));
+  const Pair rest = exact_sum(sum.lo, tail.lo);
+  return scaled_sum({sum.hi, rest.hi}, size_of(rest.lo), exponent);
+}
+
+inline Estimate<double> estimate_product(double x, double y) {
+  if (x == 0 || y == 0 || !is_finite(x) || !is_finite(y)) return exactly(x * y);
+  return scaled_sum(exact_product(signed_mantissa(x), signed_mantissa(y)), 0, split(x).exponent + split(y).exponent);
+}
+
+inline Estimate<double> estimate_quotient(double x, double y) {
+  if (x == 0 || y == 0 || !is_finite(x) || !is_finite(y)) return exactly(x / y);
+  const double a = signed_mantissa(x);
+  const double b = signed_mantissa(y);
+  const double quotient = a / b;
+  const double rest = fused(-quotient, b, a) / b;
+  return scaled_sum({quotient, rest}, size_of(rest) * 0x1p-52, split(x).exponent - split(y).exponent);
+}
+
+// fmod, remainder, or (output 1) remquo's quotient, by long division 50 bits at a time.
+inline Estimate<double> estimate_remainder(double x, double y, bool to_nearest, int output, Latitude& latitude) {
+  if (!is_finite(x) || y != y || y == 0) {
+    if (output == 1) latitude = Latitude::any;
+    return exactly(output == 1 ? 0 : not_a_number<double>());
+  }
+  if (output == 1) latitude = Latitude::low_three_bits;
+  int shift = x == 0 || !is_finite(y) ? -2 : static_cast<int>(split(x).exponent - split(y).exponent);
+  if (shift < -1) return exact_value(output == 1 ? 0 : x);
+  const double divisor = split(y).mantissa;
+  const double inverse = 1 / divisor;
+  double rest = split(x).mantissa;
+  i64 quotient = 0;  // modulo 8
+  const bool large = shift > 4;
+  do {
+    const int step = smaller(shift, 50);
+    rest *= power_of_two<double>(step);
+    const double digit = nearest(rest * inverse);
+    rest = fused(-digit, divisor, rest);
+    quotient = (step > 2 ? 0 : quotient * (1 << larger(step, 0))) + static_cast<i64>(digit);
+    shift -= step;
+  } while (shift > 0);
+  const bool halfway = 2 * size_of(rest) == divisor;
+  if (to_nearest ? 2 * size_of(rest) > divisor || (halfway && (quotient & 1) != 0) : rest < 0) {
+    quotient += rest < 0 ? -1 : 1;
+    rest -= flipped(divisor, rest);
+  }
+  if (output == 1) {
+    const i64 low_bits = (quotient & 7) == 0 && (large || quotient != 0) ? 8 : quotient & 7;
+    return exactly(flipped(flipped(static_cast<double>(low_bits), x), y) + 0.0);
+  }
+  if (rest == 0) return exactly(flipped(0.0, x));
+  return scaled_sum({flipped(rest, x)}, 0, split(y).exponent);
+}
+
+inline double to_whole(double x, Rounding rounding) {
+  const double near = nearest(x);
+  if (rounding == Rounding::nearest || near == x) return near;
+  const bool away = rounds_away(rounding, x < 0);
+  const double size = size_of(near);
+  return flipped(size + (away ? double(size < size_of(x)) : -double(size > size_of(x))), x);
+}
+
+// A whole number as the result, which may be of an integer format that it does not fit.
+inline Estimate<double> whole_result(const Format& format, double whole, Latitude& latitude) {
+  if (format.is_real()) return exact_value(whole);
+  const bool is_signed = format.category == Format::signed_integer;
+  const double limit = power_of_two<double>(format.width - int(is_signed));
+  if (whole < limit && whole >= (is_signed ? -limit : 0)) return exactly(whole + 0.0);
+  latitude = Latitude::any;
+  return exactly(0.0);
+}
+
+inline Estimate<double> estimate_extreme(const Signature& signature, const u64* bits, double x, double y, bool maximum,
+                                         Latitude& latitude) {
+  if (signature.args[0].is_signalling(bits[0]) || signature.args[1].is_signalling(bits[1])) latitude = Latitude::or_nan;
+  if (x != x || y != y) return exact_value(x != x ? y : x);
+  if (x == 0 && y == 0 && has_sign_bit(x) != has_sign_bit(y)) {
+    latitude = Latitude::either_sign;
+    return exactly(maximum ? 0.0 : -0.0);
+  }
+  return exact_value((x < y) == maximum ? y : x);
+}
+
+inline Estimate<double> estimate_next(const Format& format, u64 bits, double x, double y) {
+  if (x != x || y != y) return exactly(not_a_number<double>());
+  if (x == y) return exact_value(y);
+  if (x == 0) return exact_value(flipped(to_number(format, 1), y));
+  return exact_value(to_number(format, (x < y) == (x > 0) ? bits + 1 : bits - 1));
+}
+
+inline Estimate<double> estimate_cast(const Signature& signature, u64 bits, double x, Latitude& latitude) {
+  if (!signature.results[0].is_real()) return whole_result(signature.results[0], to_whole(x, Rounding::zero), latitude);
+  if (signature.args[0].is_real() || x == 0) return exact_value(x);
+  const i64 whole = signature.args[0].to_integer(bits);
+  const Pair sum = exact_sum(static_cast<double>(whole & ~0xffffLL), static_cast<double>(whole & 0xffff));
+  return scaled_sum(sum, 0, 0);
+}
+
+// Whether an operation looks at its arguments' bits as well as their values.
+constexpr bool needs_bits(Variant variant) {
+  return variant == Variant::fmax || variant == Variant::fmin || variant == Variant::copysign ||
+         variant == Variant::nextafter || variant == Variant::cast;
+}
+
+inline Estimate<double> estimate_exact(const Screen<true>& screen, const u64* bits, const double* args, int output,
+                                       Latitude& latitude) {
+  const Signature& signature = screen.signature;
+  const Format& format = signature.results[0];
+  const double x = args[0];
+  const double y = args[1];
+  switch (screen.variant) {
+    case Variant::fdim:
+      if (x <= y) return exactly(0.0);
+      [[fallthrough]];
+    case Variant::add:
+    case Variant::sub:
+    case Variant::fma: {
+      const bool fma = screen.variant == Variant::fma;
+      return estimate_fma(x, fma ? y : 1, fma ? args[2] : screen.variant == Variant::add ? y : -y, screen.rounding);
+    }
+    case Variant::mul: return estimate_product(x, y);
+    case Variant::div: return estimate_quotient(x, y);
+    case Variant::fmax:
+    case Variant::fmin: return estimate_extreme(signature, bits, x, y, screen.variant == Variant::fmax, latitude);
+    case Variant::fmod:
+    case Variant::remainder:
+    case Variant::remquo: return estimate_remainder(x, y, screen.variant != Variant::fmod, output, latitude);
+    case Variant::copysign:
+      return exact_value(flipped(size_of(x), signature.args[1].is_negative(bits[1]) ? -1.0 : 1.0));
+    case Variant::nextafter: return estimate_next(format, bits[0], x, y);
+    case Variant::ldexp:
+      return x == 0 || !is_finite(x) ? exactly(x) : scaled_sum({signed_mantissa(x)}, 0, split(x).exponent + y);
+    case Variant::floor: return whole_result(format, to_whole(x, Rounding::down), latitude);
+    case Variant::ceil: return whole_result(format, to_whole(x, Rounding::up), latitude);
+    case Variant::trunc: return whole_result(format, to_whole(x, Rounding::zero), latitude);
+    case Variant::rint: return whole_result(format, to_whole(x, screen.rounding), latitude);
+    case Variant::round: {
+      const double whole = to_whole(x, Rounding::zero);
+      return whole_result(format, size_of(x - whole) >= 0.5 ? whole + flipped(1.0, x) : whole, latitude);
+    }
+    case Variant::modf: {
+      const double whole = to_whole(x, Rounding::zero);
+      return exact_value(output == 1 ? whole : flipped(x == whole ? 0.0 : size_of(x - whole), x));
+    }
+    case Variant::cast: return estimate_cast(signature, bits[0], x, latitude);
+    case Variant::eq: return exactly<double>(x == y);
+    case Variant::ne: return exactly<double>(x != y);
+    case Variant::lt: return exactly<double>(x < y);
+    case Variant::le: return exactly<double>(x <= y);
+    case Variant::gt: return exactly<double>(x > y);
+    case Variant::ge: return exactly<double>(x >= y);
+    case Variant::lessgreater: return exactly<double>(x < y || x > y);
+    case Variant::unordered: return exactly<double>(x != x || y != y);
+    default: return unknown<double>();
+  }
+}
+
+}  // namespace ulpscope

@@ -1,0 +1,123 @@
+#pragma once
+
+// What the judge needs to estimate one function. The files in this folder also compile for GPUs.
+
+#include "reference/screen/kernels.hpp"
+#include "reference/screen/piece.hpp"
+
+namespace ulpscope {
+
+// Which code estimates a function. All but `table` have a Variant that says which of their functions is meant.
+enum class Recipe : int { none, table, periodic, gamma, bessel, power, angle, norm, exact };
+
+// clang-format off
+enum class Variant : int {
+  none,
+  sin, cos, tan, sincos, sinpi, cospi, tanpi, sincospi,
+  tgamma, lgamma,
+  j_even, j_odd, y,
+  reciprocal,
+  add, sub, mul, div, fma, fdim, fmax, fmin, fmod, remainder, remquo, copysign, nextafter, ldexp,
+  floor, ceil, trunc, round, rint, modf, cast,
+  eq, ne, lt, le, gt, ge, lessgreater, unordered
+};
+// clang-format on
+
+template <bool wide>
+struct Screen {
+  Recipe recipe;
+  Variant variant;
+  Signature signature;
+  Rounding rounding;
+  Range<u64> range;
+  // One table for each output, or for Bessel functions the value and the phase.
+  TableView<wide> tables[2];
+  const Kernels<wide>* kernels;
+};
+
+// Recipes work on up to three arguments.
+constexpr int screened_arity = 3;
+
+// Remembers the piece last used, since neighbouring inputs nearly always share one.
+template <bool wide>
+class Cursor {
+ public:
+  // The piece that holds `lead`. Lanes that it does not hold are cleared in `held`.
+  template <class V>
+  const Piece<wide>& seek(const TableView<wide>& table, V x, double lead, Mask<V>& held) {
+    const u64 bits = to_bits(lead);
+    if (bits - first_ >= length_) {
+      const Piece<wide>* found = table.find(lead);
+      first_ = found->first;
+      length_ = found->last - first_ + 1;
+#ifdef ULPSCOPE_ON_GPU
+      piece_ = *found;
+#else
+      piece_ = found;
+#endif
+    }
+    if constexpr (sizeof(V) > sizeof(double)) held &= Lanes<V>::within(to_bits(x), first_, length_);
+#ifdef ULPSCOPE_ON_GPU
+    return piece_;
+#else
+    return *piece_;
+#endif
+  }
+
+ private:
+  u64 first_ = 0;
+  u64 length_ = 0;
+#ifdef ULPSCOPE_ON_GPU
+  Piece<wide> piece_;  // in registers
+#else
+  const Piece<wide>* piece_ = nullptr;
+#endif
+};
+
+template <class V>
+inline Estimate<V> choose(Mask<V> mask, const Estimate<V>& yes, const Estimate<V>& no) {
+  return {mask ? yes.hi : no.hi, mask ? yes.lo : no.lo, mask ? yes.error : no.error, mask ? yes.unscale : no.unscale,
+          Mask<V>((mask & yes.flat) | ((!mask) & no.flat))};
+}
+
+template <class V>
+inline Estimate<V> exactly(V value) {
+  return {value, V{}, V{}, splat<V>(1), Lanes<V>::every(true)};
+}
+
+template <class V>
+inline Estimate<V> unknown() {
+  return {V{}, V{}, splat<V>(ULPSCOPE_INFINITY), splat<V>(1), Lanes<V>::every(false)};
+}
+
+template <class V>
+inline V not_a_number() {
+  return splat<V>(from_bits<double>(0x7ff8ULL << 48));
+}
+
+template <class V, bool wide>
+inline Estimate<V> approximately(Number<V, wide> value, V error, V unscale) {
+  return {value.hi, value.lo, error, unscale, Lanes<V>::every(false)};
+}
+
+// A value of this sign that is far too small for any result, or one under 2^exponent that is too large.
+template <class V>
+inline Estimate<V> vanishing(V sign, bool wide) {
+  return {flipped(V{}, sign), flipped(splat<V>(negligible_value), sign), V{}, splat<V>(wide ? 0x1p1000 : 1),
+          Lanes<V>::every(true)};
+}
+
+template <class V>
+inline Estimate<V> overflowing(V sign, V exponent) {
+  return {flipped(splat<V>(ULPSCOPE_INFINITY), sign), exponent, V{}, splat<V>(1), Lanes<V>::every(true)};
+}
+
+// value * 2^exponent, for a value near 1 and any exponent that a result of a double can come close to.
+template <class V, bool wide>
+inline Estimate<V> times_power_of_two(Number<V, wide> value, V error, V exponent) {
+  const V scale = wide ? clamped(exponent, -max_scale, max_scale) : V{};
+  const V factor = power_of_two(clamped(exponent - scale, -400, 400));
+  return {value.hi * factor, value.lo * factor, error * factor, power_of_two(-scale), Lanes<V>::every(false)};
+}
+
+}  // namespace ulpscope

@@ -1,0 +1,155 @@
+#include "harness/backends/gpu/gpu.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+#include <future>
+
+#include "harness/backends/gpu/device.hpp"
+#include "harness/subjects/source.hpp"
+#include "reference/parallel.hpp"
+
+namespace ulpscope {
+namespace {
+
+// Two lanes keep a device busy: one's subject and MPFR calls overlap the other's judge.
+constexpr int lanes_per_device = 2;
+constexpr size_t lane_bytes = 1 << 29;
+// Below this, opening another device takes longer than it saves.
+constexpr u64 inputs_worth_sharing = 1ULL << 31;
+
+std::unique_ptr<Vendor> vendor_of(const std::string& backend) {
+  if (backend != "cuda") throw MeasureError("no such backend");
+  return cuda_vendor();
+}
+
+std::vector<std::string> device_names(Vendor& vendor) {
+  int count = 0;
+  vendor.check(vendor.driver().device_count(&count), "count its devices");
+  std::vector<std::string> names;
+  for (int device = 0; device < count; ++device) {
+    std::array<char, 256> name{};
+    vendor.check(vendor.driver().device_name(name.data(), name.size() - 1, device), "name a device");
+    names.push_back(fmt::format("{} ({})", name.data(), vendor.architecture(device)));
+  }
+  return names;
+}
+
+// 32 or 64 if all the formats are that one, 8 if they are booleans, and else 0.
+int common_width(std::span<const Format> formats) {
+  const Format& first = formats[0];
+  const bool common = first == binary32() || first == binary64() || first.category == Format::boolean;
+  return common && std::ranges::count(formats, first) == std::ssize(formats) ? first.width : 0;
+}
+
+// One kernel serves every function of the same shape.
+Unit judge_unit(const Vendor& vendor, const Job& job) {
+  static const std::string kernel = flattened("harness/judge/kernel.cuh");
+  const Signature& signature = job.overload.signature;
+  const int arg_width = common_width({signature.args, static_cast<size_t>(signature.arity)});
+  const bool common = arg_width != 0 && job.overload.recipe != Recipe::table;
+  const std::string shape = fmt::format(
+      "struct Shape {{\n  static constexpr bool wide = {}, packed = {}, nearest = {};\n"
+      "  static constexpr int recipe = {}, variant = {}, arity = {}, outputs = {}, arg_width = {}, result_width = "
+      "{};\n}};\n",
+      job.overload.is_wide(), signature.packed, job.rounding == Rounding::nearest,
+      static_cast<int>(job.overload.recipe), common ? static_cast<int>(job.overload.function->variant) : -1,
+      signature.arity, signature.outputs, arg_width,
+      common_width({signature.results, static_cast<size_t>(signature.outputs)}));
+  const auto [before, after] = vendor.judge_brackets();
+  return {{shape, vendor.judge_flags()}, before + kernel + after, "ulpscope_judge"};
+}
+
+class Gpu final : public Backend {
+ public:
+  explicit Gpu(const Target& target) : vendor_(vendor_of(target.backend)), architecture_(target.architecture) {
+    if (!architecture_.empty()) return;
+    // Loading the compiler, starting the driver and opening the device are each slow, and they overlap.
+    const auto compiler = std::async(std::launch::async, [this] { vendor_->rtc(); });
+    const std::vector<std::string> names = device_names(*vendor_);
+    const int first = target.device.value_or(0);
+    if (first >= std::ssize(names))
+      throw MeasureError(fmt::format("{} has no device {}; it has {}", vendor_->name(), first, names.size()));
+    name_ = names[first];
+    architecture_ = vendor_->architecture(first);
+    for (int device = first; device < (target.device ? first + 1 : std::ssize(names)); ++device) {
+      if (names[device] == name_) ordinals_.push_back(device);
+    }
+    opened_ = std::async(std::launch::async, [this, first] { vendor_->select(first); });
+  }
+
+  void build(std::span<const Job* const> jobs) override {
+    std::array<std::vector<Unit>, 2> units;  // for the run-time compiler, and for nvcc or hipcc
+    for (const Job* job : jobs) {
+      if (job->screened) units[0].push_back(judge_unit(*vendor_, *job));
+    }
+    for (const Job* job : jobs) units[job->subject.needs_headers ? 1 : 0].push_back(gpu_unit(*job));
+    built_ = build_units(*rtc_toolchain(*vendor_, architecture_), units[0]);
+    if (!units[1].empty()) built_.merge(build_units(*vendor_->program_toolchain(architecture_), units[1]));
+  }
+
+  std::map<std::string, std::string> environment(const Job& job) override {
+    std::map<std::string, std::string> facts = built_.at(gpu_unit(job).key()).environment();
+    if (job.screened) (void)built_.at(judge_unit(*vendor_, job).key()).module();
+    facts["architecture"] = architecture_;
+    if (ordinals_.empty()) return facts;
+    facts["device"] = name_;
+    facts["driver"] = vendor_->driver_version();
+    return facts;
+  }
+
+  LaneSet open(const Job& job, const LaneRequest& request) override {
+    const Signature& signature = job.overload.signature;
+    const Unit unit = gpu_unit(job);
+    const Module& subject = built_.at(unit.key()).module();
+    const Module* judge = request.screen != nullptr ? &built_.at(judge_unit(*vendor_, job).key()).module() : nullptr;
+    const size_t most =
+        request.for_host ? 1 << 20 : lane_bytes / signature.outputs / std::max(signature.results[0].bytes(), 4);
+    const auto capacity = static_cast<u32>(std::bit_ceil(std::min<u64>(request.inputs, most)));
+    LaneSet lanes;
+    for (size_t i = 0; i < (request.inputs >= inputs_worth_sharing && !request.for_host ? ordinals_.size() : 1); ++i) {
+      Device& device = devices_.try_emplace(ordinals_[i], *vendor_, ordinals_[i]).first->second;
+      device.add_lanes(device.load(signature, subject, unit.symbol, judge, request.screen),
+                       request.for_host ? thread_count() : lanes_per_device, capacity, lanes);
+    }
+    return lanes;
+  }
+
+ private:
+  std::unique_ptr<Vendor> vendor_;
+  std::string architecture_;
+  std::string name_;
+  std::vector<int> ordinals_;
+  std::future<void> opened_;  // a failure shows again at the next call
+  std::map<int, Device> devices_;
+  std::map<std::string, Built> built_;
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> open_gpu(const Target& target) { return std::make_unique<Gpu>(target); }
+
+Availability look_for_gpu(const std::string& backend, bool devices_only) {
+  Availability found;
+  const std::unique_ptr<Vendor> vendor = vendor_of(backend);
+  std::vector<std::string> facts;
+  try {
+    found.devices = device_names(*vendor);
+    facts.push_back(
+        fmt::format("driver {}{}", vendor->driver_version(), found.devices.empty() ? ", with no device" : ""));
+  } catch (const MeasureError& error) {
+    facts.push_back(fmt::format("no device: {}", error.what()));
+  }
+  if (devices_only) return found;
+  try {
+    facts.push_back(vendor->rtc().version);
+  } catch (const MeasureError& error) {
+    facts.push_back(fmt::format("no compiler: {}", error.what()));
+    found.devices.clear();
+  }
+  found.detail = fmt::format("{}", fmt::join(facts, "; "));
+  return found;
+}
+
+}  // namespace ulpscope

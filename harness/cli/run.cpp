@@ -1,0 +1,186 @@
+#include <fmt/chrono.h>
+#include <fmt/format.h>
+#include <sys/utsname.h>
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "functions/definitions/definitions.hpp"
+#include "harness/cli/commands.hpp"
+#include "harness/cli/config.hpp"
+#include "harness/cli/planner.hpp"
+#include "harness/run/cases.hpp"
+#include "harness/run/supervisor.hpp"
+#include "harness/system/cache.hpp"
+#include "harness/system/watch.hpp"
+#include "reference/formats.hpp"
+#include "reports/files.hpp"
+#include "reports/json.hpp"
+#include "reports/phrases.hpp"
+
+namespace ulpscope {
+namespace {
+
+Shard parse_shard(const std::string& text) {
+  if (text.empty()) return {};
+  const size_t slash = text.find('/');
+  if (slash == std::string::npos) throw UsageError(fmt::format("--shard: '{}' is not I/N", text));
+  const Shard shard{parse_count("--shard", text.substr(0, slash)), parse_count("--shard", text.substr(slash + 1))};
+  if (shard.index >= shard.count) throw UsageError(fmt::format("--shard {}: I runs from 0 to N - 1", text));
+  return shard;
+}
+
+// The command line may say where a config's runs happen, but not what they are.
+std::vector<Request> adopt_config(Arguments& arguments) {
+  Request typed = arguments.request;
+  const Request where{.backends = std::exchange(typed.backends, {}),
+                      .devices = std::exchange(typed.devices, {}),
+                      .threads = std::exchange(typed.threads, {}),
+                      .timeout = std::exchange(typed.timeout, {})};
+  if (typed != Request{})
+    throw UsageError(
+        "with --config, functions and what to measure go in the file; only --backend, --device, --threads and "
+        "--timeout override it");
+  Config config = load_config(arguments.config);
+  arguments.gate = config.gate_with(arguments.gate);
+  Destinations& to = arguments.outputs;
+  for (const auto& [own, theirs] : {std::pair{&to.json, &config.json},
+                                    {&to.html, &config.html},
+                                    {&to.junit, &config.junit},
+                                    {&to.markdown, &config.markdown},
+                                    {&to.csv, &config.csv}}) {
+    if (own->empty()) *own = *theirs;
+  }
+  for (Request& run : config.runs) {
+    if (!where.backends.empty()) run.backends = where.backends;
+    if (!where.devices.empty()) run.devices = where.devices;
+    if (!where.threads.empty()) run.threads = where.threads;
+    if (!where.timeout.empty()) run.timeout = where.timeout;
+  }
+  return config.runs;
+}
+
+Plan plan_of(const std::vector<Request>& requests, const Arguments& arguments) {
+  Plan plan{.shard = parse_shard(arguments.shard)};
+  std::set<ResultKey> keys;
+  for (size_t i = 0; i < requests.size(); ++i) {
+    if (!requests[i].threads.empty()) {
+      const u64 threads = parse_count("--threads", requests[i].threads);
+      if (threads < 1 || threads > max_threads)
+        throw UsageError(fmt::format("--threads must be from 1 to {}", max_threads));
+      plan.threads = static_cast<int>(threads);
+    }
+    for (Job& job : plan_jobs(requests[i], plan.shard.count)) {
+      job.planned.run = arguments.config.empty() ? 0 : static_cast<int>(i) + 1;
+      if (!keys.insert(key_of(job.planned)).second) {
+        throw UsageError(fmt::format("{}{} is asked for twice; give one of the two a label",
+                                     requests[i].origin.empty() ? "" : requests[i].origin + ": ", title(job.planned)));
+      }
+      plan.jobs.push_back(std::move(job));
+    }
+    if (plan.jobs.size() > max_jobs)
+      throw UsageError(fmt::format("that would be over {} results; ask for fewer at once", max_jobs));
+  }
+  return plan;
+}
+
+void tell_jobs_of_gate(Plan& plan, const Gate& gate) {
+  std::vector<Result> planned;
+  for (Job& job : plan.jobs) {
+    planned.push_back(job.planned);
+    if (job.planned.status != Status::measured) continue;
+    job.probes = gate.probes_for(job.planned);
+    (void)Probes(job.probes, job.overload.signature);
+    for (const Case& input : gate.retries_for(job.planned))
+      job.retries.push_back(parse_arguments(job.overload.signature, input.replay));
+  }
+  gate.check_plan(planned);
+}
+
+// Progress belongs to exactly these measurements, by this version.
+std::string journal_of(const Plan& plan) {
+  Report names{.tool_version = std::string(source_digest()), .shard = plan.shard};
+  for (const Job& job : plan.jobs) {
+    names.results.push_back(job.planned);
+    names.results.back().note =
+        job.subject.spelling.prelude + job.subject.directory + (job.screened ? "" : "unscreened");
+    for (const Probe& probe : job.probes) names.results.back().probes.push_back({probe});
+  }
+  return "journal " + digest(to_json(names));
+}
+
+void describe_run(Report& report, const Arguments& arguments) {
+  utsname system{};
+  uname(&system);
+  report.tool_version = ULPSCOPE_VERSION;
+  report.created = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)));
+  report.command = arguments.command_line;
+  report.environment = {{"system", fmt::format("{} {} {}", system.sysname, system.release, system.machine)},
+                        {"cpu", cpu_name()},
+                        {"mpfr", mpfr_get_version()},
+                        {"mpc", mpc_get_version()}};
+}
+
+}  // namespace
+
+int run_command(Arguments arguments) {
+  arguments.request.functions = arguments.operands;
+  const std::vector<Request> requests =
+      arguments.config.empty() ? std::vector{arguments.request} : adopt_config(arguments);
+  std::vector<std::string> inputs = {arguments.config, arguments.gate.baseline, arguments.request.inputs};
+  for (const auto& more : {arguments.gate.limits, arguments.request.includes})
+    inputs.insert(inputs.end(), more.begin(), more.end());
+  arguments.outputs.require_writable(inputs);
+  std::string new_baseline;
+  if (arguments.update_baseline) {
+    new_baseline = std::exchange(arguments.gate.baseline, "");
+    if (new_baseline.empty() || !arguments.shard.empty())
+      throw UsageError("--update-baseline needs --baseline, and a whole run");
+    require_writable(new_baseline);
+  }
+  const Gate gate(arguments.gate, vocabulary(), limit_files());
+  Plan plan = plan_of(requests, arguments);
+  if (!gate.empty()) tell_jobs_of_gate(plan, gate);
+
+  Report report = supervise(plan, journal_of(plan), arguments.resume);
+  describe_run(report, arguments);
+  const bool complete = exit_code_of(report) == exit_passed;
+  if (!new_baseline.empty() && complete) write_file(new_baseline, to_json(report));
+  if (!new_baseline.empty())
+    fmt::print(stderr, "The baseline {} was {}.\n", new_baseline,
+               complete ? "updated" : "left as it was, since not everything was measured");
+  // A rule that turns out to match nothing is an error, but the figures are still worth keeping.
+  std::exception_ptr bad_gate;
+  try {
+    if (!gate.empty()) report.gate = gate.apply(report);
+  } catch (const UsageError&) {
+    bad_gate = std::current_exception();
+  }
+  arguments.outputs.write(report);
+  trim_cache(cache_limit_bytes);
+  if (bad_gate) std::rethrow_exception(bad_gate);
+  return exit_code_of(report);
+}
+
+int compile_command(Arguments arguments) {
+  arguments.request.functions = arguments.operands;
+  const std::vector<std::string>& backends = arguments.request.backends;
+  if (backends != std::vector<std::string>{"cuda"} && backends != std::vector<std::string>{"hip"})
+    throw UsageError("compile needs --backend cuda or --backend hip");
+  Plan plan = plan_of({arguments.request}, arguments);
+  plan.architecture = arguments.architecture;
+  const Report report = supervise(plan, "", false);
+  std::array<size_t, 3> counts{};
+  for (const Result& result : report.results) {
+    ++counts.at(static_cast<size_t>(result.status));
+    fmt::print("{}: {}\n", printable(title(result)),
+               result.status == Status::measured ? "compiled"
+                                                 : fmt::format("{}: {}", status_names[result.status], result.reason));
+  }
+  fmt::print("For {}: {} compiled, {} unsupported, {} failed. Nothing was run.\n", plan.architecture, counts[0],
+             counts[1], counts[2]);
+  return exit_code_of(report);
+}
+
+}  // namespace ulpscope

@@ -1,0 +1,65 @@
+// The commands that work on stored reports.
+
+#include "functions/spelling.hpp"
+#include "harness/cli/commands.hpp"
+#include "harness/cli/config.hpp"
+#include "reference/errors.hpp"
+#include "reports/compare.hpp"
+#include "reports/exports.hpp"
+#include "reports/files.hpp"
+#include "reports/html/page.hpp"
+#include "reports/json.hpp"
+#include "reports/merge.hpp"
+#include "reports/terminal.hpp"
+
+namespace ulpscope {
+namespace {
+
+std::vector<Report> load_reports(const Arguments& arguments) {
+  std::vector<std::string> inputs = arguments.operands;
+  inputs.push_back(arguments.gate.baseline);
+  arguments.outputs.require_writable(inputs);
+  std::vector<Report> reports;
+  for (const std::string& path : arguments.operands) reports.push_back(load_report(path));
+  return reports;
+}
+
+Gate gate_of(const Arguments& arguments) {
+  return {arguments.config.empty() ? arguments.gate : load_config(arguments.config).gate_with(arguments.gate),
+          vocabulary(), limit_files()};
+}
+
+}  // namespace
+
+int check_command(Arguments arguments) {
+  const Gate gate = gate_of(arguments);
+  if (gate.empty()) throw UsageError("check needs a gate: --max-ulp, --max-steps, --limits, --baseline or --config");
+  Report report = join_reports(load_reports(arguments));
+  report.gate = gate.apply(report);
+  arguments.outputs.write(report);
+  return exit_code_of(report);
+}
+
+int merge_command(Arguments arguments) {
+  const Gate gate = gate_of(arguments);
+  Report report = merge_shards(load_reports(arguments));
+  if (!gate.empty()) report.gate = gate.apply(report);
+  arguments.outputs.write(report);
+  return exit_code_of(report);
+}
+
+int report_command(Arguments arguments) {
+  arguments.outputs.write(load_reports(arguments).at(0));
+  return exit_passed;
+}
+
+int compare_command(Arguments arguments) {
+  const Destinations& to = arguments.outputs;
+  const Comparison comparison = compare(load_reports(arguments), arguments.operands);
+  if (!to.html.empty()) write_file(to.html, to_html(comparison));
+  if (!to.markdown.empty()) write_file(to.markdown, to_markdown(comparison));
+  if (!to.takes_stdout()) write_file("-", to_terminal(comparison, to.wants_colour()));
+  return exit_passed;
+}
+
+}  // namespace ulpscope

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "harness/judge/tally.hpp"
+
+namespace ulpscope {
+
+// Everything that the judge reads and writes for one batch. On a GPU the pointers are the device's.
+struct JudgeLaunch {
+  const void* screen;  // a Screen<false> or Screen<true>
+  const Span* spans;
+  const u64* list;
+  const void* results[max_outputs];
+  Bars bars;
+  Tally* tally;
+  Extremes* extremes;  // one for each span
+  Referral* queue;
+  u32 queue_capacity;  // the tally counts referrals past it too, so that the batch can be done again in parts
+};
+
+}  // namespace ulpscope

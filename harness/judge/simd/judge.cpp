@@ -1,0 +1,231 @@
+// Compiled once for each instruction set. Every function here has internal linkage and is flattened, so the linker
+// never meets a shared inline function built with instructions that the CPU may lack.
+
+#include <cstddef>
+#include <type_traits>
+
+#include "harness/judge/careful.hpp"
+#include "harness/judge/host_judge.hpp"
+#include "harness/judge/quick.hpp"
+#include "harness/judge/simd/vector.hpp"
+
+#define ULPSCOPE_FLAT __attribute__((flatten, noinline))
+
+namespace ulpscope {
+namespace {
+
+constexpr u32 tile_inputs = 1024;
+
+template <class T>
+void generate_as(const Span& span, const u64* list, int arity, int which, T* __restrict args) {
+  const Span local = span;
+  if (local.source == Span::consecutive) {
+    T value = static_cast<T>(local.argument(list, arity, which, 0));
+    for (u32 n = 0; n < local.count; ++n, value += local.step) args[n] = value;
+  } else {
+    for (u32 n = 0; n < local.count; ++n) args[n] = static_cast<T>(local.argument(list, arity, which, n));
+  }
+}
+
+ULPSCOPE_FLAT void generate(const Span& span, const u64* list, int arity, int which, int bytes, void* args) {
+  switch (bytes) {
+    case 1: return generate_as(span, list, arity, which, static_cast<unsigned char*>(args) + span.offset);
+    case 2: return generate_as(span, list, arity, which, static_cast<unsigned short*>(args) + span.offset);
+    case 4: return generate_as(span, list, arity, which, static_cast<u32*>(args) + span.offset);
+    default: return generate_as(span, list, arity, which, static_cast<u64*>(args) + span.offset);
+  }
+}
+
+u64 load(const void* values, const Format& format, u32 at) {
+  switch (format.bytes()) {
+    case 1: return static_cast<const unsigned char*>(values)[at];
+    case 2: return static_cast<const unsigned short*>(values)[at];
+    case 4: return static_cast<const u32*>(values)[at];
+    default: return static_cast<const u64*>(values)[at];
+  }
+}
+
+// Up to tile_inputs inputs of one span, and where their verdicts go.
+struct Tile {
+  const JudgeLaunch& launch;
+  const void* const* args;
+  u32 span;
+  u32 begin;
+  u32 size;
+  Referral referral;
+
+  [[nodiscard]] u32 offset() const { return launch.spans[span].offset + begin; }
+  void add(int counter, u32 amount) { launch.tally->counters[counter] += amount; }
+  void count(int counter) { add(counter, 1); }
+  void raise_steps(Kind kind, u64 steps) {
+    u64& most = launch.tally->kind_steps[static_cast<int>(kind)];
+    most = larger(most, steps);
+  }
+  void plot(const Extremes& other) { launch.extremes[span].widen(other); }
+  void refer(bool doubtful) {
+    referral.doubtful = doubtful;
+    const u32 place = launch.tally->counters[queued_counter]++;
+    if (place < launch.queue_capacity) launch.queue[place] = referral;
+  }
+};
+
+// A tile's arguments or results as floats for a narrow screen and doubles for a wide one.
+template <bool wide>
+class Column {
+ public:
+  using Element = std::conditional_t<wide, double, float>;
+
+  ULPSCOPE_FLAT const Element* decode(const void* values, const Format& format, const Tile& tile, bool is_result) {
+    if (format == (wide ? binary64() : binary32())) return static_cast<const Element*>(values) + tile.offset();
+    const u32 offset = tile.offset();
+    const u32 size = tile.size;
+    if (format.category == Format::boolean) {
+      const auto* bytes = static_cast<const unsigned char*>(values) + offset;
+      for (u32 i = 0; i < size; ++i) decoded_[i] = bytes[i];
+    } else if (format == binary32()) {
+      for (u32 i = 0; i < size; ++i) decoded_[i] = static_cast<const float*>(values)[offset + i];
+    } else {
+      const Format local = format;
+      for (u32 i = 0; i < size; ++i) {
+        const u64 bits = load(values, local, offset + i);
+        const double value = is_result ? result_as_number(local, bits) : to_number(local, bits);
+        // A float holds every narrow result but a large integer, which must not pass for its neighbour.
+        decoded_[i] =
+            static_cast<Element>(wide || local.is_real() || size_of(value) < 0x1p24 ? value : not_a_number<double>());
+      }
+    }
+    return decoded_;
+  }
+
+ private:
+  Element decoded_[tile_inputs];
+};
+
+// Clears each input's bit in `done` (a byte for each vector) unless the quick path dealt with this output of it.
+template <bool wide, Recipe recipe, class Element>
+ULPSCOPE_FLAT void quick_pass(const Screen<wide>& shared, Tile& tile, int output, const Element* const* columns,
+                              const Element* __restrict results, unsigned char* __restrict done) {
+  using L = Lanes<Vector>;
+  const Screen<wide> screen = shared;
+  const QuickRules rules(screen, tile.launch.spans[tile.span], output);
+  constexpr int arity = recipe < Recipe::power ? 1 : recipe < Recipe::norm ? 2 : 3;
+  const Element* const x = columns[0];
+  const Element* const y = columns[1];
+  const Element* const z = columns[2];
+  const u32 vectors = tile.size / L::count;
+  Estimator<wide> estimator;
+  Latitude latitude = Latitude::none;
+  if constexpr (recipe == Recipe::exact) {
+    QuickTally<double> tally;
+    const u32 offset = tile.offset();
+    const bool reads_bits = needs_bits(screen.variant);
+    for (u32 i = 0; i < vectors * L::count; ++i) {
+      u64 bits[screened_arity] = {};
+      for (int a = 0; reads_bits && a < screen.signature.arity; ++a)
+        bits[a] = load(tile.args[a], screen.signature.args[a], offset + i);
+      const Operands<double> args{{x[i], y[i], z[i]}, 0, bits};
+      bool held = true;
+      const Estimate<double> estimate = estimator(screen, recipe, args, output, held, latitude);
+      if (!judge_quickly<wide, double>(rules, arity, args, estimate, results[i], held, tally, tile)) {
+        done[i / L::count] &= ~(1U << i % L::count);
+      }
+    }
+    tally.flush(tile);
+  } else {
+    QuickTally<Vector> tally;
+    const int table = recipe == Recipe::table || recipe == Recipe::periodic ? output : 0;
+    for (size_t v = 0; v < vectors; ++v) {
+      const size_t i = v * L::count;
+      Operands<Vector> args{
+          {L::load(x + i), arity > 1 ? L::load(y + i) : Vector{}, arity > 2 ? L::load(z + i) : Vector{}}};
+      args.lead = args.values[0][0];
+      L::Mask held = L::every(true);
+      const Estimate<Vector> estimate = estimator(screen, recipe, args, table, held, latitude);
+      const L::Mask judged = judge_quickly<wide>(rules, arity, args, estimate, L::load(results + i), held, tally, tile);
+      if (!L::all(judged)) done[v] &= L::packed(judged);
+    }
+    tally.flush(tile);
+  }
+}
+
+template <bool wide>
+ULPSCOPE_FLAT void careful_pass(const Screen<wide>& screen, Tile& tile, const unsigned char* done) {
+  const Signature& signature = screen.signature;
+  Estimator<wide> estimator;
+  for (u32 i = 0; i < tile.size; ++i) {
+    if (i % vector_lanes == 0 && done[i / vector_lanes] == 0xff) i += vector_lanes - 1;
+    if ((done[i / vector_lanes] >> i % vector_lanes & 1) != 0) continue;
+    u64 args[screened_arity] = {};
+    for (int a = 0; a < signature.arity; ++a) args[a] = load(tile.args[a], signature.args[a], tile.offset() + i);
+    tile.referral = {{}, tile.span, tile.begin + i, 0};
+    for (int o = 0; o < signature.outputs; ++o) {
+      tile.referral.got[o] = load(tile.launch.results[o], signature.results[o], tile.offset() + i);
+    }
+    judge_carefully(screen, estimator, tile.launch.bars, tile.launch.spans[tile.span], tile.begin + i, args,
+                    tile.referral.got, tile);
+  }
+}
+
+template <bool wide>
+ULPSCOPE_FLAT void judge_tile(const Screen<wide>& screen, Tile& tile) {
+  using Element = typename Column<wide>::Element;
+  static const Element zeros[tile_inputs] = {};
+  const Signature& signature = screen.signature;
+  Column<wide> buffers[screened_arity + 1];
+  const Element* columns[screened_arity] = {zeros, zeros, zeros};
+  for (int a = 0; a < signature.arity; ++a)
+    columns[a] = buffers[a].decode(tile.args[a], signature.args[a], tile, false);
+
+  unsigned char done[tile_inputs / vector_lanes + 1];
+  __builtin_memset(done, 0xff, sizeof done);
+  done[tile.size / vector_lanes] = 0;
+  for (int o = 0; o < signature.outputs; ++o) {
+    const Element* results = buffers[screened_arity].decode(tile.launch.results[o], signature.results[o], tile, true);
+    switch (screen.recipe) {
+      case Recipe::table: quick_pass<wide, Recipe::table>(screen, tile, o, columns, results, done); break;
+      case Recipe::periodic: quick_pass<wide, Recipe::periodic>(screen, tile, o, columns, results, done); break;
+      case Recipe::gamma: quick_pass<wide, Recipe::gamma>(screen, tile, o, columns, results, done); break;
+      case Recipe::bessel: quick_pass<wide, Recipe::bessel>(screen, tile, o, columns, results, done); break;
+      case Recipe::power: quick_pass<wide, Recipe::power>(screen, tile, o, columns, results, done); break;
+      case Recipe::angle: quick_pass<wide, Recipe::angle>(screen, tile, o, columns, results, done); break;
+      case Recipe::norm: quick_pass<wide, Recipe::norm>(screen, tile, o, columns, results, done); break;
+      default:
+        if constexpr (wide) quick_pass<wide, Recipe::exact>(screen, tile, o, columns, results, done);
+    }
+  }
+  unsigned char every = 0xff;
+  for (u32 v = 0; v < (tile.size + vector_lanes - 1) / vector_lanes; ++v) every &= done[v];
+  if (every != 0xff) careful_pass(screen, tile, done);
+  tile.add(judged_counter, tile.size);
+}
+
+ULPSCOPE_FLAT void judge(const JudgeLaunch& launch, bool wide, u32 span_count, const void* const* args) {
+  for (u32 span = 0; span < span_count; ++span) {
+    const u32 count = launch.spans[span].count;
+    for (u32 begin = 0; begin < count; begin += tile_inputs) {
+      Tile tile{launch, args, span, begin, smaller(tile_inputs, count - begin)};
+      if (wide) {
+        judge_tile(*static_cast<const Screen<true>*>(launch.screen), tile);
+      } else {
+        judge_tile(*static_cast<const Screen<false>*>(launch.screen), tile);
+      }
+    }
+  }
+}
+
+template <bool wide>
+bool assess_with(const void* screen, const u64* args, const u64* got, Score& score) {
+  Estimator<wide> estimator;
+  return assess(*static_cast<const Screen<wide>*>(screen), estimator, args, got, score);
+}
+
+ULPSCOPE_FLAT bool assess_one(const void* screen, bool wide, const u64* args, const u64* got, Score& score) {
+  return wide ? assess_with<true>(screen, args, got, score) : assess_with<false>(screen, args, got, score);
+}
+
+}  // namespace
+
+extern const HostJudge ULPSCOPE_HOST_JUDGE;
+const HostJudge ULPSCOPE_HOST_JUDGE = {ULPSCOPE_INSTRUCTIONS, generate, judge, assess_one};
+
+}  // namespace ulpscope

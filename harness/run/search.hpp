@@ -1,0 +1,13 @@
+#pragma once
+
+#include "harness/run/measure.hpp"
+#include "harness/run/sweep.hpp"
+#include "harness/system/watch.hpp"
+
+namespace ulpscope {
+
+// Spends what is left of the job's budget looking for its worst input, and returns how the maximum grew.
+std::vector<Growth> search(const Job& job, const Preparation& preparation, Sweep& sweep, Ledger& ledger,
+                           Clock::time_point start);
+
+}  // namespace ulpscope

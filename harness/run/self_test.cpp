@@ -1,0 +1,75 @@
+#include "harness/run/self_test.hpp"
+
+#include <algorithm>
+
+#include "harness/system/watch.hpp"
+#include "reference/parallel.hpp"
+
+namespace ulpscope {
+namespace {
+
+constexpr u32 test_inputs = 96;
+
+// Every other result is left right; the rest are a few steps off, of the other sign, or any bits at all.
+Bits planted(const Format& format, Bits rounded, u32 number, Random& random) {
+  const Bits all = format.category == Format::boolean ? 1 : (Bits{1} << format.width) - 1;
+  if (number % 2 == 0) return rounded;
+  if (number % 16 == 1) return random.next() & all;
+  if (number % 16 == 3) return (rounded ^ format.sign_bit<Bits>()) & all;
+  return (rounded + random.between(-3, 3)) & all;
+}
+
+}  // namespace
+
+SelfTest::SelfTest(const Oracle& oracle, const FittedScreen& screen, const Inputs& inputs)
+    : signature_(oracle.signature), inputs_(test_inputs) {
+  std::vector<Sample> samples(test_inputs);
+  std::vector<std::optional<Score>> scores(test_inputs);
+  parallel_for(test_inputs, [&](size_t i) {
+    Random random(inputs.stream(i));
+    const Box& box = inputs.boxes[random.below(inputs.boxes.size())];
+    Sample& sample = samples[i];
+    sample.args = inputs_[i] = inputs.at(box, random.below(box.count));
+    const std::vector<Exact> exact = oracle.exact(sample.args);
+    sample.got = oracle.rounded(exact);
+    for (int o = 0; o < signature_.outputs; ++o)
+      sample.got[o] = planted(signature_.results[o], sample.got[o], i, random);
+    Score screened;
+    if (!screen.assess(sample.args, sample.got, screened)) return;
+    const Verdict verdict = oracle.judge(sample.args, exact, sample.got);
+    if (!verdict.undecided) audit(signature_, sample, screened, verdict.score);
+    scores[i] = screened;
+  });
+  TallySink sink;
+  for (auto& array : results_) array.resize(test_inputs);
+  for (u32 i = 0; i < test_inputs; ++i) {
+    for (int o = 0; o < signature_.outputs; ++o)
+      store_value(signature_.results[o], results_[o].data(), i, samples[i].got[o]);
+    if (scores[i]) count_score(*scores[i], sink);
+    doubtful_ += scores[i] ? 0 : 1;
+  }
+  expected_ = sink.tally;
+}
+
+void SelfTest::run(Lane& lane) const {
+  Batch batch;
+  batch.add_listed(signature_, inputs_, 1);
+  const std::array<const void*, max_outputs> results = {results_[0].data(), results_[1].data()};
+  // Under bars that nothing beats the quick path does most of the work; under bars that all beat, the careful path.
+  for (const Rank bar : {Rank{exponent_mask + 1, 0}, Rank{0, ~0ULL}}) {
+    std::ranges::fill(batch.bars.ranks, bar);
+    batch.bars.ranks[steps_channel].key = bar.key == 0 ? 0 : unbounded_steps - 1;
+    set_thresholds(batch.spans[0], batch.bars, signature_.results[0]);
+    Harvest harvest;
+    lane.plant(batch, results.data());
+    lane.judge(batch, harvest);
+    const Tally& tally = harvest.tally;
+    if (!std::equal(tally.counters, tally.counters + judged_counter, expected_.counters) ||
+        !std::ranges::equal(tally.kind_steps, expected_.kind_steps) ||
+        (bar.key == 0 ? harvest.referrals.size() != test_inputs : harvest.referrals.size() > doubtful_)) {
+      throw MeasureError("the judge failed its self-test: it disagrees with MPFR on a batch with planted errors");
+    }
+  }
+}
+
+}  // namespace ulpscope

@@ -1,0 +1,179 @@
+#include "harness/run/supervisor.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <poll.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstring>
+
+#include "harness/run/cases.hpp"
+#include "harness/run/progress_bar.hpp"
+#include "harness/system/cache.hpp"
+#include "reports/json.hpp"
+#include "reports/phrases.hpp"
+
+namespace ulpscope {
+namespace {
+
+constexpr double seconds_between_saves = 2;
+constexpr double seconds_to_wind_down = 2;
+constexpr size_t output_kept = 1000;
+
+void on_interrupt(int /*signal*/) { watch().stop = true; }
+
+class Supervisor {
+ public:
+  Supervisor(const Plan& plan, std::string journal)
+      : plan_(plan), journal_(std::move(journal)), progress_(plan.jobs.size()) {}
+
+  void load_journal() {
+    const std::vector<std::string> parts = unpack(cache_load(journal_).value_or(""));
+    if (parts.empty())
+      return fmt::print(stderr, "warning: no earlier progress of this command was found, so it starts afresh\n");
+    const Report saved = parse_report(parts.back(), "the saved progress");
+    for (size_t i = 0; i < saved.results.size(); ++i) {
+      progress_.at(std::stoull(parts.at(2 * i))) = {saved.results[i], std::stoull(parts.at(2 * i + 1))};
+    }
+  }
+
+  Report run() {
+    while (task_ < plan_.tasks() && !watch().stop) employ_worker();
+    Report report{.shard = plan_.shard, .partial = task_ < plan_.tasks(), .differences = differences_};
+    for (size_t i = 0; i < plan_.jobs.size(); ++i) {
+      const bool reached = progress_[i] && i <= task_;
+      report.results.push_back(reached ? progress_[i]->result
+                                       : failed(plan_.jobs[i], Status::error, "the run was interrupted first"));
+    }
+    if (report.partial) save_journal();
+    if (!report.partial) cache_remove(journal_);
+    return report;
+  }
+
+ private:
+  void save_journal() {
+    saved_ = Clock::now();
+    if (journal_.empty()) return;
+    Report saved;
+    std::vector<std::string> parts;
+    for (size_t i = 0; i < progress_.size(); ++i) {
+      if (!progress_[i] || progress_[i]->result.status != Status::measured) continue;
+      saved.results.push_back(progress_[i]->result);
+      parts.insert(parts.end(), {std::to_string(i), std::to_string(progress_[i]->next)});
+    }
+    parts.push_back(to_json(saved));
+    cache_store(journal_, pack(parts));
+  }
+
+  void record(Message message) {
+    for (Result& result : message.report.results) progress_.at(message.task) = {std::move(result), message.next};
+    differences_.insert(differences_.end(), message.report.differences.begin(), message.report.differences.end());
+    if (message.next == Progress::finished) {
+      task_ = message.task + 1;
+      output_.clear();
+    }
+    if (seconds_since(saved_) >= seconds_between_saves) save_journal();
+  }
+
+  // Why the worker should be stopped, or nothing.
+  [[nodiscard]] std::string overdue() const {
+    const double limit = task_ < plan_.jobs.size() ? plan_.jobs[task_].timeout : 0;
+    const double patience = limit > 0 ? limit : default_patience_seconds;
+    const Clock::rep started = watch().started;
+    if (watch().longest_call() > patience * 0.9)
+      return fmt::format("the subject did not return within {} s (see --timeout)", patience);
+    if (limit > 0 && started != 0 && seconds_since(Clock::time_point(Clock::duration(started))) > limit) {
+      return fmt::format("it took longer than the timeout of {} s", limit);
+    }
+    return "";
+  }
+
+  // Until the worker closes its pipe. Returns why it was stopped, if it was.
+  std::string listen(pid_t worker, const Descriptor& messages, const Descriptor& output) {
+    std::string cause;
+    std::optional<Clock::time_point> stopping;
+    for (;;) {
+      std::array<pollfd, 2> ends = {{{messages.get(), POLLIN, 0}, {output.get(), POLLIN, 0}}};
+      poll(ends.data(), ends.size(), 50);
+      if ((ends[1].revents & POLLIN) != 0) {
+        std::array<char, 65536> block{};
+        output_.append(block.data(), std::max<ssize_t>(read(output.get(), block.data(), block.size()), 0));
+        output_.erase(0, output_.size() - std::min(output_.size(), output_kept));
+      }
+      if (ends[0].revents != 0) {
+        std::optional<Message> message = Message::receive(messages);
+        if (!message) return cause;
+        if (cause.empty()) record(std::move(*message));
+      }
+      bar_.draw(task_);
+      if (!stopping && (watch().stop || !(cause = overdue()).empty())) {
+        stopping = Clock::now();
+        if (!cause.empty()) kill(worker, cause.starts_with("the subject") ? SIGALRM : SIGKILL);
+      }
+      if (stopping && (seconds_since(*stopping) > seconds_to_wind_down || watch().started == 0)) kill(worker, SIGKILL);
+    }
+  }
+
+  void employ_worker() {
+    const size_t first = task_;
+    Pipe messages;
+    Pipe output;
+    std::fflush(nullptr);
+    const pid_t worker = fork_child([&] {
+      // What a subject prints must not mix with the results, nor a terminal's interrupt reach it or its compilers.
+      setpgid(0, 0);
+      dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+      dup2(output.writer.get(), STDOUT_FILENO);
+      dup2(output.writer.get(), STDERR_FILENO);
+      std::signal(SIGPIPE, SIG_IGN);
+      work(plan_, first, progress_, messages.writer);
+    });
+    messages.writer = Descriptor();
+    std::string cause = listen(worker, messages.reader, output.reader);
+    // The process can take a GPU's driver a good while to end, and nothing waits on that.
+    if (task_ == plan_.tasks()) return;
+    const int status = wait_for(worker);
+    kill(-worker, SIGKILL);
+    if (!watch().stop && (status != 0 || task_ == first || watch().started != 0))
+      blame(cause.empty() ? "the subject " + describe_exit(status) : cause);
+    for (Watch::Call& call : watch().calls) call.entered = 0;
+    watch().calls_used = 0;
+    watch().started = 0;
+    watch().has_culprit = false;
+  }
+
+  void blame(std::string reason) {
+    if (task_ >= plan_.jobs.size()) throw MeasureError("while comparing backends, " + reason);
+    const Job& job = plan_.jobs[task_];
+    if (watch().has_culprit) {
+      const Case input = to_case(job.overload.signature, watch().culprit, {}, {}, 0);
+      reason += fmt::format(" {} {}", job.subject.positions > 1 ? "in the batch that starts with" : "at the input",
+                            fmt::join(input.replay, ", "));
+    }
+    if (!output_.empty()) reason += "; its last output was:\n" + output_;
+    record({task_, Progress::finished, {.results = {failed(job, Status::error, reason)}}});
+  }
+
+  const Plan& plan_;
+  std::string journal_;
+  std::vector<std::optional<Progress>> progress_;
+  std::vector<Difference> differences_;
+  size_t task_ = 0;
+  std::string output_;
+  Clock::time_point saved_ = Clock::now();
+  ProgressBar bar_{plan_};
+};
+
+}  // namespace
+
+Report supervise(const Plan& plan, const std::string& journal, bool resume) {
+  watch();
+  cache_folder();
+  Supervisor supervisor(plan, journal);
+  if (resume) supervisor.load_journal();
+  for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, on_interrupt);
+  return supervisor.run();
+}
+
+}  // namespace ulpscope

@@ -1,0 +1,116 @@
+#include "harness/subjects/program_toolchain.hpp"
+
+#include <fmt/format.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <future>
+#include <sstream>
+
+#include "harness/system/cache.hpp"
+#include "harness/system/process.hpp"
+#include "reports/files.hpp"
+
+namespace ulpscope {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::vector<std::string> operator+(std::vector<std::string> words, const std::vector<std::string>& more) {
+  words.insert(words.end(), more.begin(), more.end());
+  return words;
+}
+
+// The words of a makefile's rules, with its escapes undone.
+std::vector<std::string> words_of_rules(const std::string& rules) {
+  std::vector<std::string> words(1);
+  for (size_t i = 0; i < rules.size(); ++i) {
+    const bool escaped =
+        (rules[i] == '\\' && (rules[i + 1] == ' ' || rules[i + 1] == '#')) || (rules[i] == '$' && rules[i + 1] == '$');
+    if (escaped) ++i;
+    if (escaped || (rules[i] != ' ' && rules[i] != '\n')) {
+      words.back() += rules[i];
+    } else if (!words.back().empty()) {
+      words.emplace_back();
+    }
+  }
+  return words;
+}
+
+// The line with the number: nvcc's and hipcc's first lines have none.
+std::string version_in(const std::string& output) {
+  std::istringstream lines(output);
+  for (std::string line; std::getline(lines, line);) {
+    if (line.find('.') != std::string::npos && line.find_first_of("0123456789") != std::string::npos) return line;
+  }
+  return output.substr(0, output.find('\n'));
+}
+
+}  // namespace
+
+std::vector<std::string> ProgramToolchain::program_for(const Setting& setting) const {
+  const std::string& name = setting.compiler.empty() ? program_ : setting.compiler;
+  // One path, or a launcher and a compiler, as in CXX="ccache g++".
+  return find_program(name, setting.directory).empty() ? split_words(name) : std::vector{name};
+}
+
+std::string ProgramToolchain::identity(const Setting& setting) const {
+  std::vector<std::string> programs;
+  for (const std::string& word : program_for(setting)) programs.push_back(find_program(word, setting.directory));
+  std::vector<std::string> parts = flags_ + output_flags_ + program_for(setting) + split_words(setting.flags);
+  parts.push_back(stamps_of(programs));
+  if (setting.flags.find("native") != std::string::npos) parts.push_back(cpu_name());
+  for (const char* name : {"CPATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS",
+                           "HIPCC_COMPILE_FLAGS_APPEND"}) {
+    parts.emplace_back(std::getenv(name) != nullptr ? std::getenv(name) : "");
+  }
+  return pack(parts);
+}
+
+Compiled ProgramToolchain::compile(const std::string& source, const Setting& setting) const {
+  const TemporaryFolder folder;
+  const std::string source_path = folder / source_name_;
+  write_file(source_path, source);
+  struct stat written {};
+  stat(source_path.c_str(), &written);
+  const fs::path base = fs::current_path() / setting.directory;
+  const std::vector<std::string> user_flags = split_words(setting.flags);
+  const std::vector<std::string> common = program_for(setting) + flags_ + std::vector{source_path} + user_flags;
+
+  std::vector<std::string> command = common + output_flags_ + std::vector<std::string>{"-o", folder / "subject.out"};
+  for (size_t i = 0; links_ && i < user_flags.size(); ++i) {
+    if (!user_flags[i].starts_with("-L") || (user_flags[i] == "-L" && i + 1 == user_flags.size())) continue;
+    command.push_back("-Wl,-rpath," +
+                      (base / (user_flags[i] == "-L" ? user_flags[i + 1] : user_flags[i].substr(2))).string());
+  }
+  if (links_) command.push_back("-Wl,--dependency-file=" + folder / "linked");
+
+  // Asking apart lists the headers of every source file among the flags, which -MD would not.
+  auto asked = std::async(std::launch::async, [&] {
+    return std::array{
+        run_program(program_for(setting) + std::vector<std::string>{"--version"}, setting.directory).output,
+        run_program(common + std::vector<std::string>{"-M", "-w"}, setting.directory).output};
+  });
+  const Finished finished = run_program(command, setting.directory);
+  const auto [version, headers] = asked.get();
+  if (!finished.succeeded)
+    return {nullptr, finished.output.empty() ? "the compiler failed without a message" : finished.output};
+
+  std::vector<std::string> inputs;
+  bool edited_meanwhile = false;
+  for (const std::string& word : words_of_rules(headers + "\n" + (links_ ? read_file(folder / "linked", 64) : ""))) {
+    const std::string path = base / word;
+    struct stat status {};
+    if (path.starts_with(folder / "") || stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) continue;
+    edited_meanwhile |= std::tie(status.st_ctim.tv_sec, status.st_ctim.tv_nsec) >
+                        std::tie(written.st_ctim.tv_sec, written.st_ctim.tv_nsec);
+    inputs.push_back(path);
+  }
+  // A stamp that no file has keeps the module from being used again.
+  const std::string stamps = edited_meanwhile || headers.find(source_name_) == std::string::npos
+                                 ? pack({source_path, "unknown"})
+                                 : stamps_of(inputs);
+  return {std::make_shared<Module>(Module{read_file(folder / "subject.out", 1024), version_in(version), stamps})};
+}
+
+}  // namespace ulpscope
