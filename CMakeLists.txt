@@ -1,10 +1,15 @@
 cmake_minimum_required(VERSION 3.22)
 project(ulpscope VERSION 0.1.0 LANGUAGES CXX DESCRIPTION "Accuracy conformance harness and ULP meter")
 
-option(ULPSCOPE_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+if(NOT PROJECT_IS_TOP_LEVEL)
+  include(cmake/Subproject.cmake)
+  return()
+endif()
+
+option(ULPSCOPE_TESTS "Build the tests and benchmarks" ON)
 option(ULPSCOPE_WERROR "Treat warnings as errors" OFF)
 
-if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
 set(CMAKE_CXX_STANDARD 20)
@@ -32,6 +37,7 @@ add_subdirectory(reference)
 add_subdirectory(functions)
 add_subdirectory(reports)
 add_subdirectory(harness)
+include(cmake/Install.cmake)
 
 if(ULPSCOPE_TESTS)
   enable_testing()

@@ -1,0 +1,60 @@
+# The test that ulpscope_add_gate registers: runs PROGRAM with what SETTINGS says of the user's target.
+cmake_policy(VERSION 3.22)
+include("${SETTINGS}")
+
+# Adds each word to `flags`, quoted as for a shell.
+function(add_flags prefix words)
+  foreach(word IN LISTS words)
+    if(word MATCHES "^SHELL:(.*)")
+      string(APPEND flags " ${CMAKE_MATCH_1}")
+    elseif(word MATCHES "[^-+=,./:_a-zA-Z0-9]")
+      string(REPLACE "'" "'\\''" word "${word}")
+      string(APPEND flags " '${prefix}${word}'")
+    elseif(NOT word STREQUAL "")
+      string(APPEND flags " ${prefix}${word}")
+    endif()
+  endforeach()
+  set(flags "${flags}" PARENT_SCOPE)
+endfunction()
+
+# The newest standard that anything asks for; ulpscope's wrapper around the subject needs C++17.
+if(NOT standard)
+  set(standard ${default_standard})
+endif()
+string(REGEX MATCHALL "_std_[0-9]+" standards "${COMPILE_FEATURES};_std_${standard};_std_17")
+list(FILTER standards EXCLUDE REGEX "_9.$")
+list(SORT standards ORDER DESCENDING)
+list(GET standards 0 standard)
+string(REPLACE _std_ "" standard ${standard})
+if(language STREQUAL CUDA OR (NOT extensions AND NOT extensions STREQUAL ""))
+  set(flags "-std=c++${standard} ${flags}")
+else()
+  set(flags "-std=gnu++${standard} ${flags}")
+endif()
+
+string(TOLOWER ${language} backend)
+if(language STREQUAL CXX)
+  set(backend host)
+  # Optimisation changes results, so a target that asks for none must not get ulpscope's default.
+  set(flags "-O0 ${flags}")
+elseif(language STREQUAL CUDA)
+  set(flags "-forward-unknown-to-host-compiler ${flags}")
+endif()
+
+foreach(name INCLUDE_DIRECTORIES COMPILE_DEFINITIONS COMPILE_OPTIONS)
+  list(REMOVE_DUPLICATES ${name})
+endforeach()
+add_flags(-I "${INCLUDE_DIRECTORIES}")
+add_flags(-D "${COMPILE_DEFINITIONS}")
+add_flags("" "${COMPILE_OPTIONS}")
+# The target's warnings are not meant for the code that ulpscope writes around it.
+add_flags("" -w)
+if(libraries)
+  add_flags("" "-Wl,--start-group;${libraries};-Wl,--end-group")
+endif()
+
+execute_process(COMMAND "${PROGRAM}" run ${args} --backend ${backend} --compiler "${compiler}" --directory "${directory}"
+                        "--flags=${flags}" RESULT_VARIABLE status)
+if(NOT status EQUAL 0)
+  message(FATAL_ERROR "ulpscope exited with status ${status}")
+endif()

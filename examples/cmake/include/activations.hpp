@@ -1,0 +1,7 @@
+#pragma once
+
+namespace activations {
+
+float logistic(float x);
+
+}  // namespace activations
