@@ -3,8 +3,8 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { test } from "node:test";
 import { file, ulpscope, visit } from "./fixtures.js";
 
-// Fast-math breaks the predicates on any host, so this gate fails.
-const suite = "exp pow predicates --backend host --type f32,f64 --mode default,fast-math --samples 2^14";
+// Fast-math breaks isnan on any host, so this gate fails.
+const suite = "exp pow isnan --backend host --type f32,f64 --mode default,fast-math --samples 2^14";
 ulpscope(`run ${suite} --max-ulp 2 --json report.json --html report.html`, 1);
 
 const stored = () => JSON.parse(readFileSync(file("report.json"), "utf8"));
@@ -36,17 +36,20 @@ test("the verdict comes first, then every result with its figure", () =>
     assert.equal(await page.locator(".matrix .tile").count(), stored().results.length);
     assert.equal(await tileOf(page, "exp").locator("b").textContent(), `≥ ${expIn(stored()).max_ulp.toFixed(6)}`);
     assert.match(await tileOf(page, "exp").textContent(), /✓ passed/);
-    assert.ok(await page.locator('.rules [data-tone="failed"]').first().isVisible());
+    assert.match(
+      await page.locator('.matrix a[href^="#isnan/f32/host/fast-math"]').textContent(),
+      /✗ failed.*wrong_value/,
+    );
   }));
 
 test("the matrix filters and sorts, and keeps both behind a result", () =>
   visit("report.html", async (page) => {
     await page.getByRole("button", { name: "Function" }).click();
-    assert.deepEqual(await rowNames(page), ["exp", "pow", "predicates"]);
+    assert.deepEqual(await rowNames(page), ["exp", "isnan", "pow"]);
     await page.keyboard.press("Enter");
-    assert.deepEqual(await rowNames(page), ["predicates", "pow", "exp"]);
+    assert.deepEqual(await rowNames(page), ["pow", "isnan", "exp"]);
     await page.getByRole("button", { name: "f32 host default" }).click();
-    assert.equal((await rowNames(page)).at(-1), "predicates");
+    assert.equal((await rowNames(page)).at(-1), "isnan");
     await page.getByRole("searchbox").fill("EXP");
     await page.getByLabel("Type", { exact: true }).selectOption("f32");
     assert.equal(await page.locator(".matrix .tile").count(), 2);
@@ -97,6 +100,16 @@ test("two arguments get a heat map", () =>
     await page.getByRole("img", { name: "Largest error by input" }).first().press("ArrowUp");
     assert.match(await page.locator("figcaption").first().textContent(), /^x from .*\ny from .*\nwithin .* ulp/);
   }));
+
+test("rules are shown by class of input", () => {
+  const report = stored();
+  expIn(report).consistency = [{ rule: "trichotomy", violations: 3, examples: [], by_class: { nan: 3, zero: 0 } }];
+  writeFileSync(file("rules.json"), JSON.stringify(report));
+  ulpscope("report rules.json --html rules.html");
+  return visit("rules.html", async (page) => {
+    assert.deepEqual(await page.locator(".rules tbody tr > *").allTextContents(), ["trichotomy", "✗ 3", "✓"]);
+  });
+});
 
 test("every view fits a phone, in the dark", () =>
   visit(

@@ -50,7 +50,7 @@ export class Canvas {
 
   /** A label centred under a tick, but kept inside the picture. @param {string} label @param {number} x @param {number} y */
   under(label, x, y) {
-    const half = label.length * 3.5;
+    const half = label.length * 4;
     return svg("text", { x: clamp(x, half, this.width - half), y: y + 16, "text-anchor": "middle" }, label);
   }
 }

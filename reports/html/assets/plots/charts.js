@@ -14,7 +14,11 @@ export function histogram(counts) {
     const cells = [count.toLocaleString("en"), `${share}%`, bar].map((content) => html("td", {}, content));
     return html("tr", {}, html("th", { scope: "row" }, page.steps[bin]), cells);
   });
-  return table("histogram", [headings(["Steps", "Inputs", "Share", "Log scale"])], rows);
+  return table(
+    "histogram",
+    [headings(["Steps", "Inputs", "Share", "Log scale"])],
+    rows.filter((_, bin) => counts[bin] > 0),
+  );
 }
 
 /** How a search's maximum rose, against the logarithm of the inputs tried. @param {NonNullable<Result["growth"]>} growth @param {number} tried */
