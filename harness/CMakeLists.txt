@@ -1,5 +1,7 @@
 ulpscope_layer(harness)
 target_link_libraries(ulpscope_harness PUBLIC ulpscope_functions ulpscope_reports PRIVATE PkgConfig::XXHASH ${CMAKE_DL_LIBS})
+find_path(OPENCL_HEADERS CL/cl.h REQUIRED)
+target_include_directories(ulpscope_harness SYSTEM PRIVATE "${OPENCL_HEADERS}")
 target_compile_definitions(ulpscope_harness PUBLIC ULPSCOPE_VERSION="${PROJECT_VERSION}")
 
 file(GLOB device_sources CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" judge/*.hpp judge/*.cuh subjects/support/*

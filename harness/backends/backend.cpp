@@ -2,6 +2,7 @@
 
 #include "harness/backends/gpu/gpu.hpp"
 #include "harness/backends/host.hpp"
+#include "harness/backends/opencl/opencl.hpp"
 #include "harness/system/cache.hpp"
 #include "harness/system/process.hpp"
 #include "harness/system/watch.hpp"
@@ -47,13 +48,16 @@ const std::vector<std::string>& backend_names() {
 }
 
 std::unique_ptr<Backend> open_backend(const Target& target) {
+  if (target.backend == "opencl") return open_opencl(target);
   return target.backend == "host" ? open_host() : open_gpu(target);
 }
 
 Availability look_for(const std::string& backend, bool devices_only) {
   Pipe answer;
   const pid_t child = fork_child([&] {
-    Availability found = backend == "host" ? look_for_host() : look_for_gpu(backend, devices_only);
+    Availability found = backend == "host"     ? look_for_host()
+                         : backend == "opencl" ? look_for_opencl()
+                                               : look_for_gpu(backend, devices_only);
     found.devices.push_back(found.detail);
     (void)answer.writer.write_all(pack(found.devices));
   });

@@ -60,7 +60,8 @@ struct Unsupported : MeasureError {
 struct LaneRequest {
   const FittedScreen* screen = nullptr;  // null if they will not judge
   u64 inputs = 0;
-  bool for_host = false;  // the results will be read on the host, by as many threads as there are
+  bool for_host = false;        // the results will be read on the host, by as many threads as there are
+  u32 largest_batch = 1 << 20;  // for the host
 };
 
 class Backend {
@@ -71,7 +72,7 @@ class Backend {
   virtual void build(std::span<const Job* const> jobs) = 0;
   // The device, driver, compiler and library. Throws Unsupported or MeasureError if the job did not build.
   [[nodiscard]] virtual std::map<std::string, std::string> environment(const Job& job) = 0;
-  // They last until the next call.
+  // Lanes with a screen last until the next call; others as long as the backend.
   virtual LaneSet open(const Job& job, const LaneRequest& request) = 0;
 };
 

@@ -8,17 +8,17 @@
 
 namespace ulpscope {
 
-HostLane::HostLane(const Signature& signature, const FittedScreen* screen, u32 capacity, Evaluate evaluate)
+HostLane::HostLane(const Signature& signature, const FittedScreen* screen, u32 capacity, Evaluate evaluate,
+                   const Allocate& allocate)
     : signature_(signature), screen_(screen), capacity_(capacity), evaluate_(std::move(evaluate)) {
-  for (int a = 0; a < signature.arity; ++a) args_[a] = allocate(signature.args[a]);
-  for (int o = 0; o < signature.outputs; ++o) results_[o] = allocate(signature.results[o]);
+  const auto array = [&](int number, const Format& format) -> void* {
+    const size_t lines = size_t{capacity} * format.bytes() / sizeof(Line) + 1;
+    if (allocate) return allocate(number, lines * sizeof(Line));
+    return memory_.emplace_back(std::make_unique_for_overwrite<Line[]>(lines)).get();
+  };
+  for (int a = 0; a < signature.arity; ++a) args_[a] = array(a, signature.args[a]);
+  for (int o = 0; o < signature.outputs; ++o) results_[o] = array(signature.arity + o, signature.results[o]);
   if (screen != nullptr) queue_ = std::make_unique_for_overwrite<Referral[]>(capacity);
-}
-
-void* HostLane::allocate(const Format& format) {
-  return memory_
-      .emplace_back(std::make_unique_for_overwrite<Line[]>(size_t{capacity_} * format.bytes() / sizeof(Line) + 1))
-      .get();
 }
 
 void HostLane::generate(const Batch& batch) {

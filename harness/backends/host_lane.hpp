@@ -12,7 +12,12 @@ class HostLane final : public Lane {
   // Fills one array for each output from one for each argument, all of batch.count values in their formats' own size.
   using Evaluate = std::function<void(const Batch& batch, const void* const* args, void* const* results)>;
 
-  HostLane(const Signature& signature, const FittedScreen* screen, u32 capacity, Evaluate evaluate);
+  // Memory for an array, numbered through the arguments and then the outputs, that outlasts the lane.
+  using Allocate = std::function<void*(size_t number, size_t bytes)>;
+
+  // Each array has room for one value more than the capacity.
+  HostLane(const Signature& signature, const FittedScreen* screen, u32 capacity, Evaluate evaluate,
+           const Allocate& allocate = {});
 
   [[nodiscard]] u32 capacity() const override { return capacity_; }
   [[nodiscard]] bool is_on_host() const override { return true; }
@@ -27,7 +32,6 @@ class HostLane final : public Lane {
   };
 
   void generate(const Batch& batch);
-  void* allocate(const Format& format);
 
   Signature signature_;
   const FittedScreen* screen_;

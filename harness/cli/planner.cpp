@@ -189,8 +189,9 @@ class Planner {
     const bool has_mode = place.chooser->has_mode(job.planned.mode);
     const bool all = std::ranges::count(wanted.subjects, "all") != 0;
     bool found = false;
-    for (const Subject& subject : has_mode ? place.chooser->subjects(job.overload, type, job.planned.mode, job.rounding)
-                                           : std::vector<Subject>()) {
+    const std::vector<Subject> subjects =
+        has_mode ? place.chooser->subjects(job.overload, type, job.planned.mode, job.rounding) : std::vector<Subject>();
+    for (const Subject& subject : subjects) {
       const Spelling& spelling = subject.spelling;
       const bool usual = !found && spelling.route != "intrinsic";
       const bool only_way = !found && job.rounding != Rounding::nearest;
@@ -204,7 +205,8 @@ class Planner {
       added.planned.route = spelling.route;
       if (!spelling.flags.empty()) added.planned.environment["flags"] = spelling.flags;
       added.planned.environment[subject.command.empty() ? "expression" : "command"] = spelling.code + subject.command;
-      added.planned.eval_options = eval_options(added, place, spelling.route == "intrinsic" && request_.label.empty());
+      added.planned.eval_options =
+          eval_options(added, place, spelling.route == "intrinsic" || &subject != subjects.data());
     }
     if (found || (!all && !wanted.subjects.empty())) return;
     Result& absent = add(job).planned;
@@ -224,12 +226,13 @@ class Planner {
     return jobs_.emplace_back(job);
   }
 
-  static Words eval_options(const Job& job, const Place& place, bool is_variant) {
+  [[nodiscard]] Words eval_options(const Job& job, const Place& place, bool is_variant) const {
     Words options = {"--type", job.planned.type, "--backend", place.backend};
     if (place.device) options.insert(options.end(), {"--device", std::to_string(*place.device)});
     if (job.planned.mode != "default") options.insert(options.end(), {"--mode", job.planned.mode});
     if (job.rounding != Rounding::nearest) options.insert(options.end(), {"--rounding", job.planned.rounding});
     if (is_variant) options.insert(options.end(), {"--subject", job.planned.subject});
+    if (is_variant && !request_.label.empty()) options.insert(options.end(), {"--label", request_.label});
     std::ranges::copy(place.chooser->eval_options(), std::back_inserter(options));
     return options;
   }

@@ -141,6 +141,7 @@ int run_command(Arguments arguments) {
   }
   const Gate gate(arguments.gate, vocabulary(), limit_files());
   Plan plan = plan_of(requests, arguments);
+  plan.comparisons = find_peers(plan.jobs);
   if (!gate.empty()) tell_jobs_of_gate(plan, gate);
 
   Report report = supervise(plan, journal_of(plan), arguments.resume);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "harness/backends/opencl/source.hpp"
 #include "harness/subjects/source.hpp"
 #include "harness/system/process.hpp"
 #include "reference/errors.hpp"
@@ -105,7 +106,7 @@ std::vector<Subject> SubjectChooser::subjects(const Overload& overload, const Ty
          .may_be_absent = !own_code,
          .positions = spelling.form == Spelling::Form::batch ? batch_length : 1});
   }
-  return subjects;
+  return backend_ == "opencl" ? opencl::with_vector_widths(subjects, rounding) : subjects;
 }
 
 std::vector<std::string> SubjectChooser::eval_options() const {

@@ -9,6 +9,11 @@ namespace ulpscope {
 // A job's inputs, in the order of their indices.
 Inputs inputs_of(const Job& job);
 
+// Where part `index` of `count` starts.
+inline u64 shard_start(const Inputs& inputs, u64 index, u64 count) {
+  return inputs.begin() + static_cast<u64>(Bits{inputs.end() - inputs.begin()} * index / count);
+}
+
 // All that a job needs before its subject runs.
 struct Preparation {
   explicit Preparation(const Job& job);

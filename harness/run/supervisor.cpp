@@ -40,7 +40,8 @@ class Supervisor {
 
   Report run() {
     while (task_ < plan_.tasks() && !watch().stop) employ_worker();
-    Report report{.shard = plan_.shard, .partial = task_ < plan_.tasks(), .differences = differences_};
+    Report report{
+        .shard = plan_.shard, .partial = task_ < plan_.tasks() || comparison_failed_, .differences = differences_};
     for (size_t i = 0; i < plan_.jobs.size(); ++i) {
       const bool reached = progress_[i] && i <= task_;
       report.results.push_back(reached ? progress_[i]->result
@@ -76,9 +77,14 @@ class Supervisor {
     if (seconds_since(saved_) >= seconds_between_saves) save_journal();
   }
 
+  // For a comparison, the first of its jobs.
+  [[nodiscard]] const Job& job_in_hand() const {
+    return plan_.jobs[task_ < plan_.jobs.size() ? task_ : plan_.comparisons[task_ - plan_.jobs.size()][0]];
+  }
+
   // Why the worker should be stopped, or nothing.
   [[nodiscard]] std::string overdue() const {
-    const double limit = task_ < plan_.jobs.size() ? plan_.jobs[task_].timeout : 0;
+    const double limit = task_ < plan_.tasks() ? job_in_hand().timeout : 0;
     const double patience = limit > 0 ? limit : default_patience_seconds;
     const Clock::rep started = watch().started;
     if (watch().longest_call() > patience * 0.9)
@@ -144,21 +150,26 @@ class Supervisor {
   }
 
   void blame(std::string reason) {
-    if (task_ >= plan_.jobs.size()) throw MeasureError("while comparing backends, " + reason);
-    const Job& job = plan_.jobs[task_];
+    const Job& job = job_in_hand();
     if (watch().has_culprit) {
       const Case input = to_case(job.overload.signature, watch().culprit, {}, {}, 0);
       reason += fmt::format(" {} {}", job.subject.positions > 1 ? "in the batch that starts with" : "at the input",
                             fmt::join(input.replay, ", "));
     }
     if (!output_.empty()) reason += "; its last output was:\n" + output_;
-    record({task_, Progress::finished, {.results = {failed(job, Status::error, reason)}}});
+    if (task_ < plan_.jobs.size())
+      return record({task_, Progress::finished, {.results = {failed(job, Status::error, reason)}}});
+    fmt::print(stderr, "error: the backends could not be compared on {} {}: {}\n", job.planned.function,
+               job.planned.type, reason);
+    comparison_failed_ = true;
+    record({task_});
   }
 
   const Plan& plan_;
   std::string journal_;
   std::vector<std::optional<Progress>> progress_;
   std::vector<Difference> differences_;
+  bool comparison_failed_ = false;  // which leaves the report partial
   size_t task_ = 0;
   std::string output_;
   Clock::time_point saved_ = Clock::now();

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <future>
+#include <set>
 #include <utility>
 
 #include "harness/system/cache.hpp"
@@ -18,10 +19,15 @@ bool is_runnable(const Job& job) { return job.planned.status == Status::measured
 // Opens and builds each backend on a thread of its own.
 class Backends {
  public:
-  Backends(const Plan& plan, size_t first) {
+  Backends(const Plan& plan, size_t first, const std::vector<bool>& measured) {
     std::map<Key, std::vector<const Job*>> jobs;
+    std::set<size_t> compared;
+    for (size_t task = std::max(first, plan.jobs.size()); task < plan.tasks(); ++task) {
+      for (const size_t i : plan.comparisons[task - plan.jobs.size()]) compared.insert(i);
+    }
     for (size_t i = 0; i < plan.jobs.size(); ++i) {
-      if (is_runnable(plan.jobs[i]) && i >= first) jobs[key_of(plan.jobs[i])].push_back(&plan.jobs[i]);
+      if (is_runnable(plan.jobs[i]) && (i >= first || (measured[i] && compared.contains(i))))
+        jobs[key_of(plan.jobs[i])].push_back(&plan.jobs[i]);
     }
     for (const auto& entry : jobs) {
       const Target target{entry.first.first, entry.first.second, plan.architecture};
@@ -80,6 +86,25 @@ class Preparer {
   std::map<size_t, std::future<std::unique_ptr<Preparation>>> ready_;
 };
 
+// A failure ends the process, and the supervisor shows the message.
+void compare(const Plan& plan, size_t task, const std::vector<bool>& measured, Backends& backends,
+             const Descriptor& pipe) {
+  Message message{task};
+  try {
+    std::vector<Contender> contenders;
+    for (const size_t i : plan.comparisons[task - plan.jobs.size()]) {
+      if (measured[i]) contenders.push_back({&plan.jobs[i], &backends.of(plan.jobs[i])});
+    }
+    message.report.differences = count_differences(contenders, plan.shard);
+  } catch (const std::exception& error) {
+    std::fputs(error.what(), stderr);
+    _exit(1);
+  }
+  watch().started = 0;
+  watch().total = 0;
+  if (!watch().stop && !message.send(pipe)) _exit(1);
+}
+
 }  // namespace
 
 bool Message::send(const Descriptor& pipe) const {
@@ -107,9 +132,16 @@ Result failed(const Job& job, Status status, std::string reason) {
 void work(const Plan& plan, size_t first, const std::vector<std::optional<Progress>>& earlier, const Descriptor& pipe) {
   if (plan.threads > 0) set_thread_count(plan.threads);
   record_culprit_on_death();
-  Backends backends(plan, first);
+  std::vector<bool> measured(plan.jobs.size());
+  for (size_t i = 0; i < std::min(first, measured.size()); ++i)
+    measured[i] = earlier[i] && earlier[i]->result.status == Status::measured;
+  Backends backends(plan, first, measured);
   Preparer preparer(plan, first);
   for (size_t task = first; task < plan.tasks() && !watch().stop; ++task) {
+    if (task >= plan.jobs.size()) {
+      compare(plan, task, measured, backends, pipe);
+      continue;
+    }
     const Job& job = plan.jobs[task];
     const auto tell = [&](const Progress& progress) {
       if (!Message{task, progress.next, {.results = {progress.result}}}.send(pipe)) _exit(1);
@@ -131,6 +163,7 @@ void work(const Plan& plan, size_t first, const std::vector<std::optional<Progre
     watch().started = 0;
     watch().total = 0;
     tell(outcome);
+    measured[task] = outcome.result.status == Status::measured;
     if (ran && outcome.result.status == Status::error) break;
   }
   // Nothing here needs undoing, and a GPU's driver is slow to take itself apart.

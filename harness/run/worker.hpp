@@ -1,18 +1,20 @@
 #pragma once
 
+#include "harness/run/differences.hpp"
 #include "harness/run/measure.hpp"
 #include "harness/system/process.hpp"
 
 namespace ulpscope {
 
-// What a run has to do. Its tasks are the jobs, in order.
+// What a run has to do. Its tasks are the jobs, in order, and then the comparisons.
 struct Plan {
   std::vector<Job> jobs;
   Shard shard;
   int threads = 0;           // 0 for all cores
   std::string architecture;  // if set, the jobs are only compiled, for this GPU
+  std::vector<Peers> comparisons;
 
-  [[nodiscard]] size_t tasks() const { return jobs.size(); }
+  [[nodiscard]] size_t tasks() const { return jobs.size() + comparisons.size(); }
 };
 
 // What a worker says of a task: a report that holds its result, and the index from which it goes on.

@@ -13,7 +13,7 @@ namespace {
 
 using Form = Spelling::Form;
 
-constexpr std::string_view placeholder = "ulpscope_SYMBOL";
+constexpr std::string_view placeholder = symbol_placeholder;
 constexpr std::array parameter_names = {"x", "y", "z"};
 
 void write_flattened(std::string_view name, std::set<std::string, std::less<>>& seen, std::string& out) {
@@ -156,17 +156,6 @@ std::string gpu_entry(const Job& job) {
              placeholder, signature.arity, arguments, result_places(signature));
 }
 
-Unit unit_of(const Job& job, const std::string& support, const std::string& entry) {
-  const Subject& subject = job.subject;
-  Unit unit{{support + subject.spelling.prelude, subject.spelling.flags, subject.compiler, subject.directory},
-            code_function(subject.spelling) + entry};
-  unit.may_be_absent = subject.may_be_absent;
-  unit.symbol = "ulpscope_" + digest(unit.body).substr(0, 16);
-  for (size_t at = 0; (at = unit.body.find(placeholder, at)) != std::string::npos;)
-    unit.body.replace(at, placeholder.size(), unit.symbol);
-  return unit;
-}
-
 }  // namespace
 
 std::string flattened(std::string_view name) {
@@ -176,14 +165,24 @@ std::string flattened(std::string_view name) {
   return text;
 }
 
+Unit unit_of(const Job& job, const std::string& support, const std::string& body) {
+  const Subject& subject = job.subject;
+  Unit unit{{support + subject.spelling.prelude, subject.spelling.flags, subject.compiler, subject.directory}, body};
+  unit.may_be_absent = subject.may_be_absent;
+  unit.symbol = "ulpscope_" + digest(unit.body).substr(0, 16);
+  for (size_t at = 0; (at = unit.body.find(placeholder, at)) != std::string::npos;)
+    unit.body.replace(at, placeholder.size(), unit.symbol);
+  return unit;
+}
+
 Unit host_unit(const Job& job) {
   static const std::string support = flattened("harness/subjects/support/host.hpp");
-  return unit_of(job, support, host_entry(job));
+  return unit_of(job, support, code_function(job.subject.spelling) + host_entry(job));
 }
 
 Unit gpu_unit(const Job& job) {
   static const std::string support = flattened("harness/subjects/support/gpu.cuh");
-  return unit_of(job, support, gpu_entry(job));
+  return unit_of(job, support, code_function(job.subject.spelling) + gpu_entry(job));
 }
 
 }  // namespace ulpscope

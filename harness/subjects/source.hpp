@@ -21,6 +21,10 @@ Unit host_unit(const Job& job);
 // Its kernel takes (const Span* spans, const u64* list, void* first, void* second, u32* evaluated).
 Unit gpu_unit(const Job& job);
 
+// A unit with the job's prelude and flags. The placeholder in the body becomes its symbol.
+constexpr std::string_view symbol_placeholder = "ulpscope_SYMBOL";
+Unit unit_of(const Job& job, const std::string& support, const std::string& body);
+
 // The headers that are compiled at run time.
 std::span<const EmbeddedFile> device_files();
 // One of them, with those that it includes written into it.

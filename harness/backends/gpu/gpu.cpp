@@ -104,8 +104,8 @@ class Gpu final : public Backend {
     const Unit unit = gpu_unit(job);
     const Module& subject = built_.at(unit.key()).module();
     const Module* judge = request.screen != nullptr ? &built_.at(judge_unit(*vendor_, job).key()).module() : nullptr;
-    const size_t most =
-        request.for_host ? 1 << 20 : lane_bytes / signature.outputs / std::max(signature.results[0].bytes(), 4);
+    const size_t most = request.for_host ? request.largest_batch
+                                         : lane_bytes / signature.outputs / std::max(signature.results[0].bytes(), 4);
     const auto capacity = static_cast<u32>(std::bit_ceil(std::min<u64>(request.inputs, most)));
     LaneSet lanes;
     for (size_t i = 0; i < (request.inputs >= inputs_worth_sharing && !request.for_host ? ordinals_.size() : 1); ++i) {
