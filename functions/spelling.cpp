@@ -27,6 +27,24 @@ void append_once(std::string& text, const std::string& part) {
   if (text.find(part) == std::string::npos) text += part;
 }
 
+std::map<std::string, std::string> placeholders(const Overload& overload, const Type& type, Rounding rounding) {
+  using Table = std::map<std::string, std::string>;
+  static const Table suffixes = {{"f32", "f"}, {"f80", "l"}};
+  static const Table operators = {{"add", "+"}, {"sub", "-"}, {"mul", "*"},        {"div", "/"},
+                                  {"eq", "=="}, {"ne", "!="}, {"lt", "<"},         {"le", "<="},
+                                  {"gt", ">"},  {"ge", ">="}, {"reduce_sum", "+"}, {"reduce_prod", "*"}};
+  static const Table in_intrinsics = {{"f32", "float"}, {"f64", "double"}, {"i16", "short"}, {"u16", "ushort"},
+                                      {"i32", "int"},   {"u32", "uint"},   {"i64", "ll"}};
+  const auto in = [](const Table& table, const std::string& key) { return table.contains(key) ? table.at(key) : ""; };
+  return {{"{name}", overload.function->name},
+          {"{args}", std::string("x, y, z").substr(0, 3 * overload.parameter_types.size() - 2)},
+          {"{f}", in(suffixes, type.name)},
+          {"{op}", in(operators, overload.function->name)},
+          {"{2}", type.form == Type::Form::packed ? "2" : ""},
+          {"{from}", in(in_intrinsics, type.name)},
+          {"{r}", std::array{"rn", "ru", "rd", "rz"}.at(static_cast<size_t>(rounding))}};
+}
+
 // A packed overload as the scalar one that computes each lane.
 Overload one_lane(Overload overload) {
   for (auto* types : {&overload.parameter_types, &overload.result_types}) {
@@ -71,26 +89,35 @@ bool Spellings::applies(const Rule& rule, const Function& function, const Type& 
   return named && rounds && has(rule.types, type.name);
 }
 
+std::optional<Spelling> Spellings::widened(const Rule& rule, const Overload& overload, Rounding rounding) const {
+  const Function& function = *overload.function;
+  // A wider type has other neighbours, and other subnormals.
+  const bool needs_own_format = has({"nextafter", "isnormal", "fpclassify"}, function.name);
+  if (overload.signature.complex_args || (needs_own_format && overload.signature.args[0].is_real())) return {};
+  const std::vector<Spelling> inner = spell(function, type_named(rule.widen), rounding);
+  if (inner.empty() || inner[0].route == "intrinsic" || inner[0].form == Spelling::Form::batch) return {};
+  Spelling spelling = inner[0];
+  // Naming the types tells whether one is emulated.
+  spelling.route = "native";
+  if (!name_types(one_lane(overload), spelling)) return {};
+  if (spelling.route == "emulated") spelling.label += " on an emulated type";
+  spelling.route = rule.route.empty() ? "widened" : rule.route;
+  spelling.lane_by_lane = overload.signature.packed;
+  return spelling;
+}
+
 std::optional<Spelling> Spellings::apply(const Rule& rule, const Overload& overload, const Type& type,
                                          Rounding rounding) const {
   const Function& function = *overload.function;
-  if (!rule.widen.empty()) {
-    if (overload.signature.complex_args) return {};
-    const std::vector<Spelling> inner = spell(function, type_named(rule.widen), rounding);
-    if (inner.empty() || inner[0].route == "intrinsic" || inner[0].form == Spelling::Form::batch) return {};
-    Spelling spelling = inner[0];
-    spelling.route = rule.route.empty() ? "widened" : rule.route;
-    spelling.lane_by_lane = overload.signature.packed;
-    return name_types(one_lane(overload), spelling) ? std::optional(spelling) : std::nullopt;
+  if (!rule.widen.empty()) return widened(rule, overload, rounding);
+  if (rule.lanes) {
+    if (!overload.signature.packed) return {};
+    std::vector<Spelling> scalar = spell(function, type_named(name_of(type.format)), rounding);
+    if (scalar.empty() || scalar[0].route == "intrinsic" || scalar[0].form == Spelling::Form::batch) return {};
+    scalar[0].lane_by_lane = true;
+    return scalar[0];
   }
-  const std::string arguments = std::string("x, y, z").substr(0, 3 * overload.parameter_types.size() - 2);
-  const std::map<std::string, std::string> values = {
-      {"{name}", function.name},
-      {"{args}", arguments},
-      {"{f}", type.name == "f32"   ? "f"
-              : type.name == "f80" ? "l"
-                                   : ""},
-      {"{r}", std::array{"rn", "ru", "rd", "rz"}.at(static_cast<size_t>(rounding))}};
+  const std::map<std::string, std::string> values = placeholders(overload, type, rounding);
   Spelling spelling{.route = rule.route.empty() ? (rule.variant ? "intrinsic" : route_) : rule.route,
                     .code = filled(rule.code, values),
                     .form = rule.form,

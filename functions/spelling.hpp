@@ -11,7 +11,7 @@
 
 namespace ulpscope {
 
-// functions/spellings/*.toml and functions/libraries/*.toml, and functions/limits/*.toml.
+// functions/spellings/* and functions/libraries/*.toml, and functions/limits/*.toml.
 std::span<const EmbeddedFile> spelling_files();
 std::span<const EmbeddedFile> limit_files();
 
@@ -68,7 +68,8 @@ class Spellings {
     std::string label;
     std::string route;
     std::string prelude;
-    std::string widen;  // the type whose spelling to use instead of code
+    std::string widen;   // the type whose spelling to use instead of code
+    bool lanes = false;  // use the scalar type's spelling in each lane
     bool variant = false;
   };
 
@@ -77,6 +78,7 @@ class Spellings {
   [[nodiscard]] bool applies(const Rule& rule, const Function& function, const Type& type, Rounding rounding) const;
   [[nodiscard]] std::optional<Spelling> apply(const Rule& rule, const Overload& overload, const Type& type,
                                               Rounding rounding) const;
+  [[nodiscard]] std::optional<Spelling> widened(const Rule& rule, const Overload& overload, Rounding rounding) const;
   [[nodiscard]] bool name_types(const Overload& overload, Spelling& spelling) const;
 
   std::string backend_;

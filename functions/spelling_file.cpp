@@ -12,6 +12,18 @@
 namespace ulpscope {
 namespace {
 
+const EmbeddedFile* own_file(const std::string& name) {
+  const auto files = spelling_files();
+  const auto file = std::ranges::find(files, "functions/spellings/" + name, &EmbeddedFile::name);
+  return file == files.end() ? nullptr : &*file;
+}
+
+// Our own headers are on no disk, so they are written out.
+std::string include_line(const std::string& header) {
+  const EmbeddedFile* own = header.starts_with("ulpscope/") ? own_file(header.substr(9)) : nullptr;
+  return own != nullptr ? std::string(own->text) : fmt::format("#include <{}>\n", header);
+}
+
 struct Reader {
   std::string name;
   std::string backend;
@@ -64,7 +76,7 @@ struct Reader {
 
   [[nodiscard]] std::string prelude(const toml::table& from) const {
     std::string text;
-    for (const std::string& header : words(from, "include")) text += fmt::format("#include <{}>\n", header);
+    for (const std::string& header : words(from, "include")) text += include_line(header);
     const auto code = value<std::string>(from, "prelude");
     return code.empty() ? text : text + code + "\n";
   }
@@ -88,9 +100,10 @@ struct Reader {
         .label = value<std::string>(from, "label"),
         .route = value<std::string>(from, "route"),
         .prelude = prelude(from),
+        .lanes = value<bool>(from, "lanes"),
         .variant = value<bool>(from, "variant")};
     for (const std::string& type : words(from, "widen", type_named)) rule.widen = type;
-    int ways = rule.widen.empty() ? 0 : 1;
+    int ways = int{!rule.widen.empty()} + int{rule.lanes};
     for (const auto& [key, form] : {std::pair{"expr", Spelling::Form::expression},
                                     {"statement", Spelling::Form::statement},
                                     {"batch", Spelling::Form::batch}}) {
@@ -99,7 +112,7 @@ struct Reader {
       rule.form = form;
       ++ways;
     }
-    if (ways != 1) fail(from, "a subject needs just one of expr, statement, batch and widen");
+    if (ways != 1) fail(from, "a subject needs just one of expr, statement, batch, widen and lanes");
     if (rule.functions.empty() || rule.types.empty()) fail(from, "a subject needs functions and types");
     if (!rule.widen.empty() &&
         ((rule.widen != "f32" && rule.widen != "f64") || std::ranges::count(rule.types, "f64") != 0 ||
@@ -149,21 +162,18 @@ void Spellings::read(std::string_view text, const std::string& name) {
   for (const toml::node& node : *subjects) {
     const toml::table& subject =
         reader.table(node, {"functions", "types", "backends", "roundings", "expr", "statement", "batch", "widen",
-                            "label", "route", "variant", "include", "prelude"});
+                            "lanes", "label", "route", "variant", "include", "prelude"});
     Rule rule = reader.rule(subject);
     if (reader.is_for_backend(subject)) rules_.push_back(std::move(rule));
   }
 }
 
 Spellings Spellings::of_backend(const std::string& backend) {
-  const std::string name = fmt::format("functions/spellings/{}.toml", backend);
-  const auto files = spelling_files();
-  const auto file = std::ranges::find(files, name, &EmbeddedFile::name);
-  if (file == files.end())
-    throw UsageError(unknown_name("backend", backend, {"auto", "host", "cuda", "hip", "opencl"}));
+  const EmbeddedFile* own = backend == "common" ? nullptr : own_file(backend + ".toml");
+  if (own == nullptr) throw UsageError(unknown_name("backend", backend, {"auto", "host", "cuda", "hip", "opencl"}));
   Spellings spellings;
   spellings.backend_ = backend;
-  spellings.read(file->text, name);
+  for (const EmbeddedFile* file : {own, own_file("common.toml")}) spellings.read(file->text, std::string(file->name));
   return spellings;
 }
 

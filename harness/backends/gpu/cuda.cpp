@@ -46,7 +46,8 @@ Rtc load_nvrtc() {
   for (const fs::path& headers :
        {folder / "../include", folder / "../targets/x86_64-linux/include", folder / "../../include",
         folder / "../../cuda_runtime/include", fs::path("/usr/include")}) {
-    if (rtc.options.empty() && fs::exists(headers / "cuda_fp16.h")) rtc.options = {"-I" + headers.string()};
+    if (rtc.options.empty() && fs::exists(headers / "cuda_fp16.h"))
+      rtc.options = {"-I" + headers.string(), "-I" + (headers / "cccl").string()};
   }
   return rtc;
 }
