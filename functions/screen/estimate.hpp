@@ -8,42 +8,110 @@ namespace ulpscope {
 template <class V>
 struct Operands {
   V values[screened_arity];
-  double lead;      // the first argument in the first lane
   const u64* bits;  // the arguments as given, for the exact recipe
 };
 
-// Estimates a function's outputs by its recipe. It keeps its place in the tables, so use one for a run of inputs.
+// The first arguments that one piece of a table holds.
+struct Reach {
+  static constexpr bool flat = false;
+  u64 first = 0;
+  u64 length = 0;
+
+  template <class V>
+  Mask<V> holds(V x) const {
+    return Lanes<V>::within(to_bits(x), first, length);
+  }
+};
+
+struct FlatReach : Reach {
+  static constexpr bool flat = true;
+};
+
+struct Everywhere {
+  static constexpr bool flat = false;
+
+  template <class V>
+  Mask<V> holds(V /*x*/) const {
+    return Lanes<V>::every(true);
+  }
+};
+
+// Chooses the code that estimates one output for inputs like a given one. It keeps its place in the tables, since
+// neighbouring inputs nearly always share a piece.
 template <bool wide>
 class Estimator {
  public:
-  // `recipe` is the screen's, passed apart so that a constant selects the code. Lanes that need another piece than the
-  // first are cleared in `held`.
-  template <class V>
-  Estimate<V> operator()(const Screen<wide>& screen, Recipe recipe, const Operands<V>& args, int output, Mask<V>& held,
-                         Latitude& latitude) {
-    const V x = args.values[0];
+  // Calls use(estimate, reach), where estimate(operands, latitude) serves any input whose first argument is within
+  // `reach`, as `lead` is. A loop inside `use` is thus compiled for each kind of piece, with no lookup in it. `recipe`
+  // is the screen's, passed apart so that a constant selects the code.
+  template <class V, class Use>
+  void around(const Screen<wide>& screen, Recipe recipe, int output, double lead, Use use) {
+    using In = const Operands<V>&;
     if (screen.signature.packed) output = 0;
-    switch (recipe) {
-      case Recipe::power: return estimate_power(screen, x, args.values[1]);
-      case Recipe::angle: return estimate_angle(screen, x, args.values[1]);
-      case Recipe::norm: return estimate_norm(screen, x, args.values[1], args.values[2]);
-      case Recipe::exact:
-        if constexpr (wide && sizeof(V) == sizeof(double)) {
-          return estimate_exact(screen, args.bits, args.values, output, latitude);
-        }
-        return unknown<V>();
-      default: break;
+    if (recipe == Recipe::power) {
+      use([&](In in, Latitude&) { return estimate_power(screen, in.values[0], in.values[1]); }, Everywhere{});
+    } else if (recipe == Recipe::angle) {
+      use([&](In in, Latitude&) { return estimate_angle(screen, in.values[0], in.values[1]); }, Everywhere{});
+    } else if (recipe == Recipe::norm) {
+      use([&](In in, Latitude&) { return estimate_norm(screen, in.values[0], in.values[1], in.values[2]); },
+          Everywhere{});
+    } else if (recipe == Recipe::exact) {
+      if constexpr (wide && sizeof(V) == sizeof(double)) {
+        use([&](In in, Latitude& latitude) { return estimate_exact(screen, in.bits, in.values, output, latitude); },
+            Everywhere{});
+      }
+    } else {
+      around_piece<V>(screen, recipe, output, lead, use);
     }
-    const Piece<wide>& piece = cursors_[output].seek(screen.tables[output], x, args.lead, held);
-    if (piece.shape == Piece<wide>::unspecified) latitude = Latitude::any;
-    if (recipe == Recipe::table || !piece.folded) return evaluate_piece(piece, x);
-    if (recipe == Recipe::periodic) return estimate_periodic(screen, piece, x, output);
-    if (recipe == Recipe::gamma) return estimate_gamma(screen, piece, x);
-    return estimate_bessel(screen, piece, cursors_[1].seek(screen.tables[1], x, args.lead, held), x);
   }
 
  private:
-  Cursor<wide> cursors_[2];
+#ifdef ULPSCOPE_ON_GPU
+  using AtHand = const Piece<wide>;  // in registers
+#else
+  using AtHand = const Piece<wide>&;
+#endif
+
+  const Piece<wide>& seek(const Screen<wide>& screen, int table, double lead) {
+    if (!reaches_[table].holds(lead)) {
+      pieces_[table] = screen.tables[table].find(lead);
+      reaches_[table] = {pieces_[table]->first, pieces_[table]->last - pieces_[table]->first + 1};
+    }
+    return *pieces_[table];
+  }
+
+  template <class V, class Use>
+  void around_piece(const Screen<wide>& screen, Recipe recipe, int output, double lead, Use use) {
+    using In = const Operands<V>&;
+    const Piece<wide>& found = seek(screen, output, lead);
+    const Reach reach = reaches_[output];
+    if (recipe == Recipe::table || !found.folded) {
+      if (found.is_flat()) {
+        AtHand piece = found;
+        use(
+            [&](In in, Latitude& latitude) {
+              if (piece.shape == Piece<wide>::unspecified) latitude = Latitude::any;
+              return evaluate_flat(piece, in.values[0]);
+            },
+            FlatReach{reach});
+      } else {
+        AtHand piece = found;
+        use([&](In in, Latitude&) { return evaluate_curved(piece, in.values[0]); }, reach);
+      }
+    } else if (recipe == Recipe::periodic) {
+      use([&](In in, Latitude&) { return estimate_periodic(screen, found, in.values[0], output); }, reach);
+    } else if (recipe == Recipe::gamma) {
+      use([&](In in, Latitude&) { return estimate_gamma(screen, found, in.values[0]); }, reach);
+    } else {
+      const Piece<wide>& lag = seek(screen, 1, lead);
+      // Pieces are aligned, so the shorter lies within the longer.
+      use([&](In in, Latitude&) { return estimate_bessel(screen, found, lag, in.values[0]); },
+          reaches_[1].length < reach.length ? reaches_[1] : reach);
+    }
+  }
+
+  Reach reaches_[2];
+  const Piece<wide>* pieces_[2] = {};
 };
 
 }  // namespace ulpscope

@@ -38,42 +38,6 @@ struct Screen {
 // Recipes work on up to three arguments.
 constexpr int screened_arity = 3;
 
-// Remembers the piece last used, since neighbouring inputs nearly always share one.
-template <bool wide>
-class Cursor {
- public:
-  // The piece that holds `lead`. Lanes that it does not hold are cleared in `held`.
-  template <class V>
-  const Piece<wide>& seek(const TableView<wide>& table, V x, double lead, Mask<V>& held) {
-    const u64 bits = to_bits(lead);
-    if (bits - first_ >= length_) {
-      const Piece<wide>* found = table.find(lead);
-      first_ = found->first;
-      length_ = found->last - first_ + 1;
-#ifdef ULPSCOPE_ON_GPU
-      piece_ = *found;
-#else
-      piece_ = found;
-#endif
-    }
-    if constexpr (sizeof(V) > sizeof(double)) held &= Lanes<V>::within(to_bits(x), first_, length_);
-#ifdef ULPSCOPE_ON_GPU
-    return piece_;
-#else
-    return *piece_;
-#endif
-  }
-
- private:
-  u64 first_ = 0;
-  u64 length_ = 0;
-#ifdef ULPSCOPE_ON_GPU
-  Piece<wide> piece_;  // in registers
-#else
-  const Piece<wide>* piece_ = nullptr;
-#endif
-};
-
 template <class V>
 inline Estimate<V> choose(Mask<V> mask, const Estimate<V>& yes, const Estimate<V>& no) {
   return {mask ? yes.hi : no.hi, mask ? yes.lo : no.lo, mask ? yes.error : no.error, mask ? yes.unscale : no.unscale,

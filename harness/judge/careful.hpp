@@ -147,7 +147,7 @@ inline bool assess(const Screen<wide>& screen, Estimator<wide>& estimator, const
     ULPSCOPE_KEEP_LOOP
     for (int round = 0; round < 2; ++round) {
       u64 bits[screened_arity] = {};
-      Operands<double> operands{{}, 0, bits};
+      Operands<double> operands{{}, bits};
       bool has_subnormal = false;
       ULPSCOPE_UNROLL_ON_GPU
       for (int a = 0; a < signature.arity; ++a) {
@@ -155,11 +155,12 @@ inline bool assess(const Screen<wide>& screen, Estimator<wide>& estimator, const
         bits[a] = round == 0 ? args[a] : signature.args[a].flushed(args[a]);
         operands.values[a] = to_number(signature.args[a], bits[a]);
       }
-      operands.lead = operands.values[0];
-      bool held = true;
       Latitude latitude = Latitude::none;
-      const Placed placed =
-          place(format, screen.rounding, estimator(screen, screen.recipe, operands, output, held, latitude));
+      Estimate<double> estimate = unknown<double>();
+      estimator.template around<double>(
+          screen, screen.recipe, output, operands.values[0],
+          [&](auto estimate_at, auto /*reach*/) { estimate = estimate_at(operands, latitude); });
+      const Placed placed = place(format, screen.rounding, estimate);
       if (!placed.certain) return false;
       const bool right = is_right(format, placed, latitude, got[output]);
       if (round == 0) exact = placed;

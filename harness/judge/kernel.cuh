@@ -86,83 +86,105 @@ struct InputSink {
   }
 };
 
-// Out of line, to keep its registers out of the quick loop.
-__attribute__((noinline)) inline void judge_one(const JudgeLaunch* launch, BlockState* block, u32 n, u64 first,
-                                                u64 second) {
-  const GpuScreen screen = specialised(*launch);
-  const Span& span = launch->spans[blockIdx.y];
-  u64 args[screened_arity] = {};
-#pragma unroll
-  for (int a = 0; a < Shape::arity; ++a) args[a] = span.argument(launch->list, Shape::arity, a, n);
-  const u64 got[max_outputs] = {first, second};
-  InputSink sink{*block, *launch, {{first, second}, blockIdx.y, n, 0}};
-  Estimator<Shape::wide> estimator;
-  judge_carefully(screen, estimator, launch->bars, span, n, args, got, sink);
-}
+// Each thread takes its inputs a few at a time, which lie close together: its warp's come 32 apart in one run.
+constexpr bool is_light = static_cast<Recipe>(Shape::recipe) < Recipe::gamma;
+constexpr int depth = is_light && Shape::arg_width == 32 && Shape::outputs == 1 ? 8 : 4;
+constexpr int unrolled = is_light ? depth : 1;
+constexpr u32 round_inputs = depth * block_threads;
 
-// `source` is the span's, as a constant for the common cases.
-template <Span::Source source>
-inline void judge_block(const JudgeLaunch* launch, BlockState& block, u32 begin, u32 end) {
-  constexpr int depth = 4;  // results fetched ahead, to keep the memory busy
+inline u32 place_in_round(int d) { return threadIdx.x / 32 * 32 * depth + threadIdx.x % 32 + 32 * d; }
+
+// A bit for each input that the quick path left.
+using Leftovers = unsigned char[block_inputs / round_inputs][block_threads];
+
+// Returns whether this thread has leftovers.
+inline bool quick_pass(const JudgeLaunch* launch, BlockState& block, u32 begin, u32 end, Leftovers& leftovers) {
   constexpr int outputs = Shape::outputs;
   const GpuScreen screen = specialised(*launch);
   const Signature& signature = screen.signature;
-  Span span = launch->spans[blockIdx.y];
-  if (source == Span::consecutive) span.source = source;
+  const Span span = launch->spans[blockIdx.y];
   const u64* list = launch->list;
   const void* results[max_outputs] = {launch->results[0], launch->results[1]};
   const QuickRules rules[max_outputs] = {{screen, span, 0}, {screen, span, outputs - 1}};
   Estimator<Shape::wide> estimator;
   QuickTally<double> tally;
+  unsigned any_left = 0;
 
-  u64 ahead[depth][outputs];
-  const auto fetch = [&](u32 from) {
+  // The next round's results are fetched ahead, to keep the memory busy. The array has room to read past the end.
+  u64 ahead[outputs][depth];
+  const auto fetch = [&](u32 round) {
 #pragma unroll
-    for (int d = 0; d < depth; ++d) {
-      const u32 at = span.offset + smaller(from + d * block_threads, end - 1);
-#pragma unroll
-      for (int o = 0; o < outputs; ++o) ahead[d][o] = load(results[o], signature.results[o].bytes(), at);
+    for (int i = 0; i < outputs * depth; ++i) {
+      const int bytes = signature.results[i / depth].bytes();
+      const char* first = static_cast<const char*>(results[i / depth]) +
+                          static_cast<u64>(span.offset + round + place_in_round(0)) * bytes;
+      ahead[i / depth][i % depth] = load(first, bytes, 32 * (i % depth));
     }
   };
-  u32 n = begin + threadIdx.x;
-  fetch(n);
-  while (n < end) {
-    u64 got[depth][outputs];
+  fetch(begin);
+  for (u32 round = begin; round < end; round += round_inputs) {
+    u64 got[outputs][depth];
 #pragma unroll
-    for (int i = 0; i < depth * outputs; ++i) got[i / outputs][i % outputs] = ahead[i / outputs][i % outputs];
-    fetch(n + depth * block_threads);
-    constexpr int unrolled = Shape::arg_width == 32 && static_cast<Recipe>(Shape::recipe) == Recipe::table ? depth : 1;
+    for (int i = 0; i < outputs * depth; ++i) got[i / depth][i % depth] = ahead[i / depth][i % depth];
+    if (round + round_inputs < end) fetch(round + round_inputs);
+
+    u64 bits[depth][screened_arity] = {};
+    const u32 first = round + place_in_round(0);
+    span.arguments<Shape::arity>(list, first, 32, end, bits);
+    const unsigned present = first >= end ? 0 : (1U << smaller<u32>((end - first + 31) / 32, depth)) - 1;
+    unsigned left = 0;
+#pragma unroll
+    for (int o = 0; o < outputs; ++o) {
+      const double lead = decoded(signature.args[0], bits[0][0], false);
+      estimator.template around<double>(screen, screen.recipe, o, lead, [&](auto estimate_at, auto reach) {
 #pragma unroll unrolled
-    for (int d = 0; d < depth; ++d, n += block_threads) {
-      if (n >= end) break;
-      u64 bits[screened_arity] = {};
-      Operands<double> args{{}, 0, bits};
+        for (int d = 0; d < depth; ++d) {
+          Operands<double> args{{}, bits[d]};
 #pragma unroll
-      for (int a = 0; a < Shape::arity; ++a) {
-        bits[a] = span.argument(list, Shape::arity, a, n);
-        args.values[a] = decoded(signature.args[a], bits[a], false);
-      }
-      args.lead = args.values[0];
-      bool done = true;
-#pragma unroll
-      for (int o = 0; o < outputs; ++o) {
-        bool held = true;
-        Latitude latitude = Latitude::none;
-        const Estimate<double> estimate = estimator(screen, screen.recipe, args, o, held, latitude);
-        const double result = decoded(signature.results[o], got[0][o], true);
-        done &= judge_quickly<Shape::wide>(rules[o], Shape::arity, args, estimate, result, held, tally, block);
-      }
-      if (!done) judge_one(launch, &block, n, got[0][0], outputs == 2 ? got[0][outputs - 1] : 0);
-#pragma unroll
-      for (int i = outputs; i < depth * outputs; ++i) got[i / outputs - 1][i % outputs] = got[i / outputs][i % outputs];
+          for (int a = 0; a < Shape::arity; ++a) args.values[a] = decoded(signature.args[a], bits[d][a], false);
+          Latitude latitude = Latitude::none;
+          const bool held = (present >> d & 1) != 0 && reach.holds(args.values[0]);
+          const double result = decoded(signature.results[o], got[o][d], true);
+          if (!judge_quickly<Shape::wide, decltype(reach)::flat>(
+                  rules[o], Shape::arity, args, estimate_at(args, latitude), result, held, tally, block)) {
+            left |= 1U << d;
+          }
+        }
+      });
     }
+    leftovers[(round - begin) / round_inputs][threadIdx.x] = left & present;
+    any_left |= left & present;
   }
   tally.flush(block);
+  return any_left != 0;
+}
+
+inline void careful_pass(const JudgeLaunch* launch, BlockState& block, u32 begin, u32 end, const Leftovers& leftovers) {
+  const GpuScreen screen = specialised(*launch);
+  const Span& span = launch->spans[blockIdx.y];
+  Estimator<Shape::wide> estimator;
+#pragma unroll 1
+  for (u32 round = begin; round < end; round += round_inputs) {
+    const unsigned left = leftovers[(round - begin) / round_inputs][threadIdx.x];
+#pragma unroll 1
+    for (int d = 0; left >> d != 0; ++d) {
+      if ((left >> d & 1) == 0) continue;
+      const u32 n = round + place_in_round(d);
+      u64 args[1][screened_arity] = {};
+      span.arguments<Shape::arity>(launch->list, n, 0, end, args);
+      InputSink sink{block, *launch, {{}, blockIdx.y, n, 0}};
+#pragma unroll
+      for (int o = 0; o < Shape::outputs; ++o) {
+        sink.referral.got[o] = load(launch->results[o], screen.signature.results[o].bytes(), span.offset + n);
+      }
+      judge_carefully(screen, estimator, launch->bars, span, n, args[0], sink.referral.got, sink);
+    }
+  }
 }
 
 }  // namespace ulpscope
 
-extern "C" __global__ void __launch_bounds__(ulpscope::block_threads, Shape::wide ? 2 : 3)
+extern "C" __global__ void __launch_bounds__(ulpscope::block_threads, 2)
     ulpscope_judge(const ulpscope::JudgeLaunch* launch) {
   using namespace ulpscope;
   const Span& span = launch->spans[blockIdx.y];
@@ -176,11 +198,8 @@ extern "C" __global__ void __launch_bounds__(ulpscope::block_threads, Shape::wid
   if (thread == 0) block.extremes = {};
   __syncthreads();
 
-  if (Shape::arity == 1 && Shape::arg_width == 32 && span.source == Span::consecutive) {
-    judge_block<Span::consecutive>(launch, block, begin, end);
-  } else {
-    judge_block<Span::box>(launch, block, begin, end);
-  }
+  __shared__ Leftovers leftovers;
+  if (quick_pass(launch, block, begin, end, leftovers)) careful_pass(launch, block, begin, end, leftovers);
 
   __syncthreads();
   if (thread < counter_count && block.tally.counters[thread] != 0) {

@@ -64,13 +64,12 @@ struct QuickTally {
   V low = splat<V>(ULPSCOPE_INFINITY);
   V high = splat<V>(-ULPSCOPE_INFINITY);
   bool has_zero = false;
-  typename Lanes<V>::Counter one_step{};
-  typename Lanes<V>::Counter two_steps{};
-  u32 further = 0;
+  typename Lanes<V>::Counter misrounded{};
+  u32 further = 0;  // than one step
 
   void mark(Mask<V> mask, V error) {
-    low = at_most(mask ? error : low, low);
-    high = at_least(mask ? error : high, high);
+    low = (mask & (error < low)) ? error : low;
+    high = (mask & (error > high)) ? error : high;
   }
 
   // `sink` is count_score's, with add(counter, count) too.
@@ -84,16 +83,14 @@ struct QuickTally {
     }
     const auto key_of = [](double error) { return Extremes::key_of(static_cast<float>(error)); };
     if (least <= most) sink.plot({key_of(-least), key_of(most), 0});
-    const u32 ones = Lanes<V>::total(one_step);
-    const u32 twos = Lanes<V>::total(two_steps);
-    sink.add(1, ones);
-    sink.add(2, twos);
-    sink.add(misrounded_counter, ones + twos + further);
+    const u32 wrong = Lanes<V>::total(misrounded);
+    sink.add(histogram_bin(1), wrong - further);
+    sink.add(misrounded_counter, wrong);
   }
 };
 
-// Returns the lanes that it has dealt with, among those `held`.
-template <bool wide, class V, class Sink>
+// Returns the lanes that it has dealt with, among those `held`. In a flat piece it deals only with correct results.
+template <bool wide, bool flat_piece, class V, class Sink>
 inline Mask<V> judge_quickly(const QuickRules& rules, int arity, const Operands<V>& args, const Estimate<V>& estimate,
                              V result, Mask<V> held, QuickTally<V>& tally, Sink& sink) {
   using L = Lanes<V>;
@@ -103,20 +100,17 @@ inline Mask<V> judge_quickly(const QuickRules& rules, int arity, const Operands<
     const Mask<V> same = (to_bits(y) == to_bits(estimate.hi)) | ((y != y) & (estimate.hi != estimate.hi));
     done = held & estimate.flat & same;
     if (!rules.accepts_negligible) done &= (estimate.lo == 0.0) & L::every(rules.accepts_exact);
-    if (L::all(done)) {
-      tally.has_zero = true;
-      return done;
-    }
-    tally.has_zero = tally.has_zero || L::any(done);
+    tally.has_zero |= L::any(done);
+    if (flat_piece || L::all(done)) return done;
     held &= !done;
   }
 
   const V size = size_of(y);
   const V difference = (y - estimate.hi) - estimate.lo;
   const V excess = flipped(difference, y);
-  const V min_normal = wide ? estimate.unscale * rules.min_normal : splat<V>(rules.min_normal);
+  const V min_normal = binade_of(wide ? estimate.unscale * rules.min_normal : splat<V>(rules.min_normal));
   // The binade of the result's neighbour on the side of the exact value.
-  const V binade = at_least(binade_of(excess > 0.0 ? size * (1 - 0x1p-53) : size), min_normal);
+  const V binade = L::larger_size(binade_of(fused(excess > 0.0 ? splat<V>(-0x1p-53) : V{}, size, size)), min_normal);
   const V per_ulp = from_bits<V>(rules.inverse_gap_bits - to_bits(binade));
   const V error = difference * per_ulp;
   const V slack = estimate.error * per_ulp;
@@ -129,25 +123,24 @@ inline Mask<V> judge_quickly(const QuickRules& rules, int arity, const Operands<
     distance = size_of(error - (rules.toward_zero ? flipped(splat<V>(-0.5), y) : splat<V>(rules.centre)));
   constexpr double almost_half = 0.5 - 0x1p-30;
   Mask<V> ordinary = held & (distance + slack < almost_half);
-  if (L::all(ordinary)) {
+  if (L::count > 1 && L::all(ordinary)) {
     tally.mark(L::every(true), error);
     return ordinary;
   }
 
   const V steps = (distance + 0x1p52) - 0x1p52;
-  const V beyond = size - excess - flipped(binade * (2 * rules.relative_gap), excess);
+  const V beyond = fused(flipped(binade, excess), splat<V>(-2 * rules.relative_gap), size - excess);
   Mask<V> wrong = held & !ordinary & (size_of(distance - steps) + slack < almost_half) & (steps < rules.steps_below) &
-                  (beyond > 0.0) & (at_least(binade_of(beyond), min_normal) == binade) & (result >= rules.range_low) &
-                  (result <= rules.range_high);
+                  (beyond > 0.0) & (to_bits(L::larger_size(binade_of(beyond), min_normal)) == to_bits(binade)) &
+                  (result >= rules.range_low) & (result <= rules.range_high);
   ULPSCOPE_UNROLL
   for (int a = 0; a < arity; ++a) wrong &= size_of(args.values[a]) >= rules.arg_min_normal[a];
-  L::increment(tally.one_step, wrong & (steps == 1.0));
-  L::increment(tally.two_steps, wrong & (steps == 2.0));
-  if (L::any(wrong & (steps > 2.0))) {
+  L::increment(tally.misrounded, wrong);
+  if (L::any(wrong & (steps > 1.0))) {
     const V counted = wrong ? steps : V{};
     for (int lane = 0; lane < L::count; ++lane) {
       const double many = L::lane(counted, lane);
-      if (many <= 2) continue;
+      if (many <= 1) continue;
       ++tally.further;
       sink.count(static_cast<int>(to_bits(many - 1) >> 52) - 1021);
     }

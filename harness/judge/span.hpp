@@ -75,10 +75,30 @@ struct Span {
     if (source == list) return values[(begin + n) * arity + which];
     return axis_value(axes[which], begin + distance, stream + distance, which);
   }
+
+  // The arguments of inputs n, n + gap, and so on. Those from `end` on are of no use, but safe to ask for.
+  template <int arity, int depth, int room>
+  ULPSCOPE_DEVICE void arguments(const u64* values, u32 n, u32 gap, u32 end, u64 (&args)[depth][room]) const {
+    if (arity == 1 && source == consecutive) {
+      for (int d = 0; d < depth; ++d) args[d][0] = argument(values, 1, 0, n) + static_cast<u64>(gap) * step * d;
+    } else if (source == list) {
+      for (int i = 0; i < depth * arity; ++i) {
+        args[i / arity][i % arity] =
+            values[(begin + (n + gap * (i / arity) < end ? n + gap * (i / arity) : 0)) * arity + i % arity];
+      }
+    } else {
+      for (int i = 0; i < depth * arity; ++i) {
+        const u64 distance = static_cast<u64>(n + gap * (i / arity)) * step;
+        args[i / arity][i % arity] = axis_value(axes[i % arity], begin + distance, stream + distance, i % arity);
+      }
+    }
+  }
 };
 
 // A GPU block takes this many inputs of one span, neighbouring threads taking neighbouring inputs.
 constexpr u32 block_threads = 256;
-constexpr u32 block_inputs = 1U << 15;
+constexpr u32 block_inputs = 1U << 16;
+// The judge may read this far past the last result.
+constexpr u32 overrun_bytes = 1U << 14;
 
 }  // namespace ulpscope

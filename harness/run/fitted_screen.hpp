@@ -30,6 +30,9 @@ class FittedScreen {
   // Whether some whole binade could not be fitted, so that MPFR must judge a good share of the inputs.
   [[nodiscard]] bool has_gaps() const { return has_gaps_; }
 
+  // About what share of the inputs near this one MPFR must judge.
+  [[nodiscard]] double doubt_at(const Args& args) const;
+
   // Returns false if only MPFR can score this result.
   bool assess(const Args& args, const Outputs& got, Score& score) const;
 

@@ -6,8 +6,8 @@
 
 #include "harness/inputs/edges.hpp"
 #include "harness/inputs/sampling.hpp"
-#include "harness/run/search.hpp"
 #include "harness/run/sweep.hpp"
+#include "harness/search/search.hpp"
 #include "harness/system/watch.hpp"
 #include "reference/formats.hpp"
 #include "reports/merge.hpp"

@@ -45,6 +45,9 @@ struct Lanes<double> {
   static bool any(Mask mask) { return mask; }
   static bool all(Mask mask) { return mask; }
   static Mask every(bool truth) { return truth; }
+  static Mask within(Word x, u64 first, u64 length) { return x - first < length; }
+  // Of two numbers that are not negative.
+  static double larger_size(double a, double b) { return value(larger(bits(a), bits(b))); }
   static double lane(double x, int /*lane*/) { return x; }
   static void increment(Counter& counter, Mask mask) { counter += mask ? 1 : 0; }
   static u32 total(Counter counter) { return counter; }

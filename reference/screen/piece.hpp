@@ -40,6 +40,8 @@ struct alignas(16) Piece {
   u64 last;
   Shape shape;
   bool folded;  // this is only the smooth part of the function, which its recipe completes
+
+  bool is_flat() const { return shape == flat || shape == unspecified; }
 };
 
 // Arguments with one sign and exponent, the top 12 bits, make a binade.
@@ -62,22 +64,31 @@ struct TableView {
 };
 
 template <class V, bool wide>
-inline Estimate<V> evaluate_piece(const Piece<wide>& piece, V x) {
-  const V mantissa = mantissa_of(x);
-  const V anchor = fused(splat<V>(piece.slope), mantissa, splat<V>(piece.offset));
-  const V error = splat<V>(piece.error);
-  const V unscale = splat<V>(wide ? piece.unscale : 1);
-  if (piece.shape != Piece<wide>::curved) {
-    return {anchor, splat<V>(piece.polynomial.hi[0]), error, unscale,
-            Lanes<V>::every(piece.shape != Piece<wide>::unfit)};
-  }
-  const auto rest = horner<false>(piece.polynomial, Number<V, wide>{mantissa - piece.centre});
+inline V anchor_of(const Piece<wide>& piece, V x) {
+  return fused(splat<V>(piece.slope), mantissa_of(x), splat<V>(piece.offset));
+}
+
+template <class V, bool wide>
+inline Estimate<V> evaluate_flat(const Piece<wide>& piece, V x) {
+  return {anchor_of(piece, x), splat<V>(piece.polynomial.hi[0]), V{}, splat<V>(wide ? piece.unscale : 1),
+          Lanes<V>::every(true)};
+}
+
+// An unfit piece may be taken for a curved one, since its error is infinite.
+template <class V, bool wide>
+inline Estimate<V> evaluate_curved(const Piece<wide>& piece, V x) {
+  const auto rest = horner<false>(piece.polynomial, Number<V, wide>{mantissa_of(x) - piece.centre});
   if constexpr (wide) {
-    const auto sum = ordered_sum(anchor, rest.hi);
-    return {sum.hi, sum.lo + rest.lo, error, unscale, Lanes<V>::every(false)};
+    const auto sum = ordered_sum(anchor_of(piece, x), rest.hi);
+    return {sum.hi, sum.lo + rest.lo, splat<V>(piece.error), splat<V>(piece.unscale), Lanes<V>::every(false)};
   } else {
-    return {anchor, rest.hi, error, unscale, Lanes<V>::every(false)};
+    return {anchor_of(piece, x), rest.hi, splat<V>(piece.error), splat<V>(1), Lanes<V>::every(false)};
   }
+}
+
+template <class V, bool wide>
+inline Estimate<V> evaluate_piece(const Piece<wide>& piece, V x) {
+  return piece.is_flat() ? evaluate_flat(piece, x) : evaluate_curved(piece, x);
 }
 
 }  // namespace ulpscope

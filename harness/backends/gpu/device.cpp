@@ -223,7 +223,7 @@ void Device::add_lanes(const Program& program, int count, u32 capacity, LaneSet&
   }
   capacity = std::max(capacity, least_capacity);
   for (int i = 0; i < count; ++i) {
-    while (!workspace(i).results.try_reserve(vendor_, capacity * bytes_per_input(*program.signature))) {
+    while (!workspace(i).results.try_reserve(vendor_, capacity * bytes_per_input(*program.signature) + overrun_bytes)) {
       if (capacity <= least_capacity) vendor_.check(out_of_memory, "allocate memory");
       capacity /= 4;
     }

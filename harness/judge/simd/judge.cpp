@@ -113,7 +113,6 @@ ULPSCOPE_FLAT void quick_pass(const Screen<wide>& shared, Tile& tile, int output
   const Element* const y = columns[1];
   const Element* const z = columns[2];
   const u32 vectors = tile.size / L::count;
-  Estimator<wide> estimator;
   Latitude latitude = Latitude::none;
   if constexpr (recipe == Recipe::exact) {
     QuickTally<double> tally;
@@ -123,10 +122,10 @@ ULPSCOPE_FLAT void quick_pass(const Screen<wide>& shared, Tile& tile, int output
       u64 bits[screened_arity] = {};
       for (int a = 0; reads_bits && a < screen.signature.arity; ++a)
         bits[a] = load(tile.args[a], screen.signature.args[a], offset + i);
-      const Operands<double> args{{x[i], y[i], z[i]}, 0, bits};
-      bool held = true;
-      const Estimate<double> estimate = estimator(screen, recipe, args, output, held, latitude);
-      if (!judge_quickly<wide, double>(rules, arity, args, estimate, results[i], held, tally, tile)) {
+      const Operands<double> args{{x[i], y[i], z[i]}, bits};
+      const Estimate<double> estimate =
+          estimate_exact(screen, bits, args.values, screen.signature.packed ? 0 : output, latitude);
+      if (!judge_quickly<wide, false, double>(rules, arity, args, estimate, results[i], true, tally, tile)) {
         done[i / L::count] &= ~(1U << i % L::count);
       }
     }
@@ -134,15 +133,20 @@ ULPSCOPE_FLAT void quick_pass(const Screen<wide>& shared, Tile& tile, int output
   } else {
     QuickTally<Vector> tally;
     const int table = recipe == Recipe::table || recipe == Recipe::periodic ? output : 0;
-    for (size_t v = 0; v < vectors; ++v) {
-      const size_t i = v * L::count;
-      Operands<Vector> args{
-          {L::load(x + i), arity > 1 ? L::load(y + i) : Vector{}, arity > 2 ? L::load(z + i) : Vector{}}};
-      args.lead = args.values[0][0];
-      L::Mask held = L::every(true);
-      const Estimate<Vector> estimate = estimator(screen, recipe, args, table, held, latitude);
-      const L::Mask judged = judge_quickly<wide>(rules, arity, args, estimate, L::load(results + i), held, tally, tile);
-      if (!L::all(judged)) done[v] &= L::packed(judged);
+    Estimator<wide> estimator;
+    for (size_t v = 0; v < vectors;) {
+      estimator.template around<Vector>(screen, recipe, table, x[v * L::count], [&](auto estimate_at, auto reach) {
+        for (; v < vectors; ++v) {
+          const size_t i = v * L::count;
+          const Operands<Vector> args{
+              {L::load(x + i), arity > 1 ? L::load(y + i) : Vector{}, arity > 2 ? L::load(z + i) : Vector{}}};
+          const L::Mask held = reach.holds(args.values[0]);
+          if ((L::packed(held) & 1) == 0) return;
+          const L::Mask judged = judge_quickly<wide, decltype(reach)::flat>(
+              rules, arity, args, estimate_at(args, latitude), L::load(results + i), held, tally, tile);
+          if (!L::all(judged)) done[v] &= L::packed(judged);
+        }
+      });
     }
     tally.flush(tile);
   }

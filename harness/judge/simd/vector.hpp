@@ -64,6 +64,7 @@ struct Lanes<Vector> {
   static Mask within(Word x, u64 first, u64 length) {
     return __builtin_bit_cast(Mask, x - (first ^ sign_mask)) < static_cast<i64>(length ^ sign_mask);
   }
+  static Vector larger_size(Vector a, Vector b) { return a > b ? a : b; }
   static double lane(Vector x, int lane) { return x[lane]; }
   static void increment(Counter& counter, Mask mask) { counter -= mask; }
   static u32 total(Counter counter) {
