@@ -13,7 +13,10 @@ install(TARGETS ulpscope EXPORT ulpscope)
 install(FILES "${PROJECT_BINARY_DIR}/ulpscope.1" DESTINATION "${CMAKE_INSTALL_MANDIR}/man1")
 install(FILES "${package}/completion.bash" DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions"
         RENAME ulpscope)
-install(FILES "${package}/completion.zsh" DESTINATION "${CMAKE_INSTALL_DATADIR}/zsh/site-functions" RENAME _ulpscope)
+# Debian's zsh looks in the first folder under /usr, and in the second under /usr/local.
+foreach(folder vendor-completions site-functions)
+  install(FILES "${package}/completion.zsh" DESTINATION "${CMAKE_INSTALL_DATADIR}/zsh/${folder}" RENAME _ulpscope)
+endforeach()
 install(DIRECTORY docs examples TYPE DOC PATTERN __pycache__ EXCLUDE)
 install(FILES README.md CHANGELOG.md TYPE DOC OPTIONAL)
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <functional>
 #include <set>
+#include <utility>
 
 namespace ulpscope {
 namespace {
@@ -18,13 +19,15 @@ auto by_ratio(const ProbeResult& probe) {
   return std::tuple(!probe.witness, -probe.ratio, probe.witness ? probe.witness->index : 0);
 }
 
-template <class Item, class Key>
-void rank(std::vector<Item>& into, const std::vector<Item>& part, size_t kept, Key key) {
-  for (const Item& item : part) {
-    if (std::ranges::count(into, item) == 0) into.push_back(item);
+// An input that is met twice is listed once, at its best rank.
+template <class Item, class Key, class Input = decltype(&Case::replay)>
+void rank(std::vector<Item>& into, const std::vector<Item>& part, size_t kept, Key key, Input input = &Case::replay) {
+  std::vector<Item> all = std::exchange(into, {});
+  all.insert(all.end(), part.begin(), part.end());
+  std::ranges::stable_sort(all, {}, key);
+  for (Item& item : all) {
+    if (into.size() < kept && std::ranges::count(into, item.*input, input) == 0) into.push_back(std::move(item));
   }
-  std::ranges::stable_sort(into, {}, key);
-  into.resize(std::min(into.size(), kept));
 }
 
 // Combines the items that share a key, and appends the rest.
@@ -55,8 +58,15 @@ void absorb(Plot& into, const Plot& part) {
   }
 }
 
+// A baseline's inputs are retried past every index of the input set. A kind that only they show has a count of 1.
+std::uint64_t count_in_set(const Mismatch& mismatch) {
+  const auto is_retried = [](const Case& input) { return input.index >= (1ULL << 62) - (1 << 20); };
+  const bool only_retried = !mismatch.examples.empty() && std::ranges::all_of(mismatch.examples, is_retried);
+  return mismatch.count == 1 && only_retried ? 0 : mismatch.count;
+}
+
 void absorb(Mismatch& into, const Mismatch& part) {
-  into.count += part.count;
+  into.count = std::max({count_in_set(into) + count_in_set(part), into.count, part.count});
   into.max_ulp = std::max(into.max_ulp, part.max_ulp);
   into.max_steps = std::max(into.max_steps, part.max_steps);
   rank(into.examples, part.examples, examples_kept, by_ulp);
@@ -64,7 +74,7 @@ void absorb(Mismatch& into, const Mismatch& part) {
 
 void absorb(Consistency& into, const Consistency& part) {
   into.violations += part.violations;
-  rank(into.examples, part.examples, examples_kept, &Case::index);
+  rank(into.examples, part.examples, examples_kept, &Case::index, &Case::index);
   for (const auto& [name, count] : part.by_class) into.by_class[name] += count;
 }
 
@@ -85,7 +95,7 @@ std::string mismatch_between(const Result& first, const Result& second) {
     return fmt::format("its inputs are {}, not {}", describe(second.input_set), describe(first.input_set));
   if (first.exact != second.exact) return "its exact formula differs";
   if (first.inputs == 0 || second.inputs == 0) return "";
-  for (const char* name : {"compiler", "library", "flags", "expression"}) {
+  for (const char* name : {"compiler", "library", "flags", "expression", "command", "sources"}) {
     const auto value = [&](const Result& it) { return it.environment.contains(name) ? it.environment.at(name) : ""; };
     if (value(first) != value(second))
       return fmt::format("it has {} '{}', not '{}'", name, value(second), value(first));
@@ -181,23 +191,26 @@ void absorb(Result& into, const Result& part) {
 void absorb(Difference& into, const Difference& part) {
   into.inputs += part.inputs;
   into.count += part.count;
-  rank(into.examples, part.examples, examples_kept, &Difference::Example::index);
+  rank(into.examples, part.examples, examples_kept, &Difference::Example::index, &Difference::Example::index);
+}
+
+void absorb_shard(Report& into, const Report& shard) {
+  require_match(into, shard);
+  const auto pair_of = [](const Difference& it) {
+    return std::tie(it.function, it.type, it.rounding, it.first, it.second);
+  };
+  for (size_t i = 0; i < into.results.size(); ++i) absorb(into.results[i], shard.results[i]);
+  pair_up(into.differences, shard.differences, pair_of, [](auto& it, const auto& other) { absorb(it, other); });
+  absorb(into.environment, shard.environment);
+  into.created = std::max(into.created, shard.created);
+  into.partial |= shard.partial;
 }
 
 Report merge_shards(std::vector<Report> shards) {
   std::ranges::sort(shards, {}, [](const Report& report) { return report.shard.index; });
   require_complete(shards);
-  for (const Report& shard : shards) require_match(shards.front(), shard);
   Report whole = std::move(shards.front());
-  const auto pair_of = [](const Difference& it) {
-    return std::tie(it.function, it.type, it.rounding, it.first, it.second);
-  };
-  for (auto shard = shards.begin() + 1; shard != shards.end(); ++shard) {
-    for (size_t i = 0; i < whole.results.size(); ++i) absorb(whole.results[i], shard->results[i]);
-    pair_up(whole.differences, shard->differences, pair_of, [](auto& it, const auto& other) { absorb(it, other); });
-    absorb(whole.environment, shard->environment);
-    whole.created = std::max(whole.created, shard->created);
-  }
+  for (auto shard = shards.begin() + 1; shard != shards.end(); ++shard) absorb_shard(whole, *shard);
   whole.command = without_shard_option(whole.command);
   whole.shard = {};
   whole.gate.reset();

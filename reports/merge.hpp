@@ -11,6 +11,9 @@ namespace ulpscope {
 void absorb(Result& into, const Result& part);
 void absorb(Difference& into, const Difference& part);
 
+// Adds another shard of the same run, which may be partial. Throws UsageError if it does not match.
+void absorb_shard(Report& into, const Report& shard);
+
 // The report of one plain run. Throws UsageError for missing, doubled, partial or mismatched shards.
 Report merge_shards(std::vector<Report> shards);
 

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "harness/cli/commands.hpp"
+#include "harness/system/process.hpp"
 #include "reference/errors.hpp"
 #include "reports/exports.hpp"
 #include "reports/files.hpp"
@@ -50,11 +51,9 @@ bool Destinations::takes_stdout() const {
 }
 
 bool Destinations::wants_colour() const {
-  const auto variable = [](const char* name) {
-    return std::string(std::getenv(name) != nullptr ? std::getenv(name) : "");
-  };
-  return colour == "auto" ? isatty(STDOUT_FILENO) != 0 && variable("NO_COLOR").empty() && variable("TERM") != "dumb"
-                          : colour == "always";
+  if (colour != "auto") return colour == "always";
+  return isatty(STDOUT_FILENO) != 0 && environment_variable("NO_COLOR").empty() &&
+         environment_variable("TERM") != "dumb";
 }
 
 void Destinations::write(const Report& report) const {

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "functions/definitions/definitions.hpp"
+#include "harness/cli/cluster.hpp"
 #include "harness/cli/commands.hpp"
 #include "harness/cli/config.hpp"
 #include "harness/cli/planner.hpp"
@@ -61,8 +62,8 @@ std::vector<Request> adopt_config(Arguments& arguments) {
   return config.runs;
 }
 
-Plan plan_of(const std::vector<Request>& requests, const Arguments& arguments) {
-  Plan plan{.shard = parse_shard(arguments.shard)};
+Plan plan_of(const std::vector<Request>& requests, const Arguments& arguments, const Shard& shard) {
+  Plan plan{.shard = shard};
   std::set<ResultKey> keys;
   for (size_t i = 0; i < requests.size(); ++i) {
     if (!requests[i].threads.empty()) {
@@ -122,30 +123,8 @@ void describe_run(Report& report, const Arguments& arguments) {
                         {"mpc", mpc_get_version()}};
 }
 
-}  // namespace
-
-int run_command(Arguments arguments) {
-  arguments.request.functions = arguments.operands;
-  const std::vector<Request> requests =
-      arguments.config.empty() ? std::vector{arguments.request} : adopt_config(arguments);
-  std::vector<std::string> inputs = {arguments.config, arguments.gate.baseline, arguments.request.inputs};
-  for (const auto& more : {arguments.gate.limits, arguments.request.includes})
-    inputs.insert(inputs.end(), more.begin(), more.end());
-  arguments.outputs.require_writable(inputs);
-  std::string new_baseline;
-  if (arguments.update_baseline) {
-    new_baseline = std::exchange(arguments.gate.baseline, "");
-    if (new_baseline.empty() || !arguments.shard.empty())
-      throw UsageError("--update-baseline needs --baseline, and a whole run");
-    require_writable(new_baseline);
-  }
-  const Gate gate(arguments.gate, vocabulary(), limit_files());
-  Plan plan = plan_of(requests, arguments);
-  plan.comparisons = find_peers(plan.jobs);
-  if (!gate.empty()) tell_jobs_of_gate(plan, gate);
-
-  Report report = supervise(plan, journal_of(plan), arguments.resume);
-  describe_run(report, arguments);
+// Applies the gate and writes the outputs.
+Outcome conclude(Report report, const Gate& gate, const Destinations& outputs, const std::string& new_baseline) {
   const bool complete = exit_code_of(report) == exit_passed;
   if (!new_baseline.empty() && complete) write_file(new_baseline, to_json(report));
   if (!new_baseline.empty())
@@ -158,10 +137,47 @@ int run_command(Arguments arguments) {
   } catch (const UsageError&) {
     bad_gate = std::current_exception();
   }
-  arguments.outputs.write(report);
-  trim_cache(cache_limit_bytes);
+  outputs.write(report);
   if (bad_gate) std::rethrow_exception(bad_gate);
-  return exit_code_of(report);
+  return {exit_code_of(report), complete};
+}
+
+}  // namespace
+
+int run_command(Arguments arguments) {
+  arguments.request.functions = arguments.operands;
+  const std::vector<Request> requests =
+      arguments.config.empty() ? std::vector{arguments.request} : adopt_config(arguments);
+  std::vector<std::string> inputs = {arguments.config, arguments.gate.baseline, arguments.request.inputs};
+  for (const auto& more : {arguments.gate.limits, arguments.request.includes})
+    inputs.insert(inputs.end(), more.begin(), more.end());
+  const std::unique_ptr<Cluster> cluster =
+      arguments.shard.empty() ? Cluster::from_environment(arguments.command_line) : nullptr;
+  const bool writes = !cluster || cluster->leads();
+  if (writes) arguments.outputs.require_writable(inputs);
+  std::string new_baseline;
+  if (arguments.update_baseline) {
+    new_baseline = std::exchange(arguments.gate.baseline, "");
+    if (new_baseline.empty() || !arguments.shard.empty())
+      throw UsageError("--update-baseline needs --baseline, and a whole run");
+    if (writes) require_writable(new_baseline);
+  }
+  const Gate gate(arguments.gate, vocabulary(), limit_files());
+  Plan plan = plan_of(requests, arguments, cluster ? cluster->shard() : parse_shard(arguments.shard));
+  plan.comparisons = find_peers(plan.jobs);
+  if (!gate.empty()) tell_jobs_of_gate(plan, gate);
+  if (cluster) cluster->assign_devices(plan);
+
+  const std::string journal = journal_of(plan);
+  const auto measure_share = [&] {
+    Report report = supervise(plan, journal, arguments.resume);
+    describe_run(report, arguments);
+    return report;
+  };
+  const auto finish = [&](Report whole) { return conclude(std::move(whole), gate, arguments.outputs, new_baseline); };
+  const Outcome outcome = cluster ? cluster->run(measure_share, finish) : finish(measure_share());
+  if (outcome.complete) forget_progress(plan, journal);
+  return outcome.exit_code;
 }
 
 int compile_command(Arguments arguments) {
@@ -169,7 +185,7 @@ int compile_command(Arguments arguments) {
   const std::vector<std::string>& backends = arguments.request.backends;
   if (backends != std::vector<std::string>{"cuda"} && backends != std::vector<std::string>{"hip"})
     throw UsageError("compile needs --backend cuda or --backend hip");
-  Plan plan = plan_of({arguments.request}, arguments);
+  Plan plan = plan_of({arguments.request}, arguments, {});
   plan.architecture = arguments.architecture;
   const Report report = supervise(plan, "", false);
   std::array<size_t, 3> counts{};

@@ -19,6 +19,8 @@ class ProgressBar {
   const Plan& plan_;
   std::vector<double> work_before_;  // each task, and the end
   Clock::time_point start_ = Clock::now();
+  // When measuring was first seen, and how far it had come: compiling and resuming say nothing of the pace.
+  std::optional<std::pair<Clock::time_point, double>> first_seen_;
   bool drawn_ = false;
 };
 

@@ -5,23 +5,26 @@
 #include <poll.h>
 #include <unistd.h>
 
-#include <csignal>
-#include <cstring>
+#include <algorithm>
+#include <utility>
 
 #include "harness/run/cases.hpp"
 #include "harness/run/progress_bar.hpp"
 #include "harness/system/cache.hpp"
+#include "harness/system/guardian.hpp"
 #include "reports/json.hpp"
 #include "reports/phrases.hpp"
 
 namespace ulpscope {
 namespace {
 
-constexpr double seconds_between_saves = 2;
+constexpr double seconds_between_saves = 1;
 constexpr double seconds_to_wind_down = 2;
 constexpr size_t output_kept = 1000;
 
 void on_interrupt(int /*signal*/) { watch().stop = true; }
+
+std::string entry_of(const std::string& journal, size_t job) { return fmt::format("{} {}", journal, job); }
 
 class Supervisor {
  public:
@@ -29,13 +32,13 @@ class Supervisor {
       : plan_(plan), journal_(std::move(journal)), progress_(plan.jobs.size()) {}
 
   void load_journal() {
-    const std::vector<std::string> parts = unpack(cache_load(journal_).value_or(""));
-    if (parts.empty())
-      return fmt::print(stderr, "warning: no earlier progress of this command was found, so it starts afresh\n");
-    const Report saved = parse_report(parts.back(), "the saved progress");
-    for (size_t i = 0; i < saved.results.size(); ++i) {
-      progress_.at(std::stoull(parts.at(2 * i))) = {saved.results[i], std::stoull(parts.at(2 * i + 1))};
+    for (size_t i = 0; i < progress_.size(); ++i) {
+      const std::vector<std::string> parts = unpack(cache_load(entry_of(journal_, i)).value_or(""));
+      if (parts.size() == 2)
+        progress_[i] = {parse_report(parts[0], "the saved progress").results.at(0), std::stoull(parts[1])};
     }
+    if (std::ranges::none_of(progress_, &std::optional<Progress>::has_value))
+      fmt::print(stderr, "warning: no earlier progress of this command was found, so it starts afresh\n");
   }
 
   Report run() {
@@ -47,34 +50,29 @@ class Supervisor {
       report.results.push_back(reached ? progress_[i]->result
                                        : failed(plan_.jobs[i], Status::error, "the run was interrupted first"));
     }
-    if (report.partial) save_journal();
-    if (!report.partial) cache_remove(journal_);
+    if (report.partial || seconds_since(start_) >= seconds_between_saves) save_journal();
     return report;
   }
 
  private:
   void save_journal() {
     saved_ = Clock::now();
-    if (journal_.empty()) return;
-    Report saved;
-    std::vector<std::string> parts;
-    for (size_t i = 0; i < progress_.size(); ++i) {
-      if (!progress_[i] || progress_[i]->result.status != Status::measured) continue;
-      saved.results.push_back(progress_[i]->result);
-      parts.insert(parts.end(), {std::to_string(i), std::to_string(progress_[i]->next)});
-    }
-    parts.push_back(to_json(saved));
-    cache_store(journal_, pack(parts));
+    for (const auto& [job, progress] : std::exchange(unsaved_, {}))
+      cache_store(entry_of(journal_, job),
+                  pack({to_json(Report{.results = {progress.result}}), std::to_string(progress.next)}));
   }
 
   void record(Message message) {
-    for (Result& result : message.report.results) progress_.at(message.task) = {std::move(result), message.next};
+    for (Result& result : message.report.results) {
+      // An error leaves the saved progress as it was: its cause may be gone by the next try.
+      if (!journal_.empty() && result.status == Status::measured) unsaved_[message.task] = {result, message.next};
+      progress_.at(message.task) = {std::move(result), message.next};
+    }
     differences_.insert(differences_.end(), message.report.differences.begin(), message.report.differences.end());
     if (message.next == Progress::finished) {
       task_ = message.task + 1;
       output_.clear();
     }
-    if (seconds_since(saved_) >= seconds_between_saves) save_journal();
   }
 
   // For a comparison, the first of its jobs.
@@ -112,6 +110,7 @@ class Supervisor {
         if (!message) return cause;
         if (cause.empty()) record(std::move(*message));
       }
+      if (seconds_since(saved_) >= seconds_between_saves) save_journal();
       bar_.draw(task_);
       if (!stopping && (watch().stop || !(cause = overdue()).empty())) {
         stopping = Clock::now();
@@ -127,8 +126,8 @@ class Supervisor {
     Pipe output;
     std::fflush(nullptr);
     const pid_t worker = fork_child([&] {
-      // What a subject prints must not mix with the results, nor a terminal's interrupt reach it or its compilers.
-      setpgid(0, 0);
+      appoint_guardian();
+      // What a subject prints must not mix with the results.
       dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
       dup2(output.writer.get(), STDOUT_FILENO);
       dup2(output.writer.get(), STDERR_FILENO);
@@ -140,7 +139,6 @@ class Supervisor {
     // The process can take a GPU's driver a good while to end, and nothing waits on that.
     if (task_ == plan_.tasks()) return;
     const int status = wait_for(worker);
-    kill(-worker, SIGKILL);
     if (!watch().stop && (status != 0 || task_ == first || watch().started != 0))
       blame(cause.empty() ? "the subject " + describe_exit(status) : cause);
     for (Watch::Call& call : watch().calls) call.entered = 0;
@@ -172,7 +170,9 @@ class Supervisor {
   bool comparison_failed_ = false;  // which leaves the report partial
   size_t task_ = 0;
   std::string output_;
-  Clock::time_point saved_ = Clock::now();
+  std::map<size_t, Progress> unsaved_;
+  Clock::time_point start_ = Clock::now();
+  Clock::time_point saved_ = start_;
   ProgressBar bar_{plan_};
 };
 
@@ -183,8 +183,16 @@ Report supervise(const Plan& plan, const std::string& journal, bool resume) {
   cache_folder();
   Supervisor supervisor(plan, journal);
   if (resume) supervisor.load_journal();
-  for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, on_interrupt);
+  if (!resume && !journal.empty()) forget_progress(plan, journal);
+  for (const int signal : interrupt_signals) {
+    // As under nohup.
+    if (std::signal(signal, on_interrupt) == SIG_IGN && signal == SIGHUP) std::signal(signal, SIG_IGN);
+  }
   return supervisor.run();
+}
+
+void forget_progress(const Plan& plan, const std::string& journal) {
+  for (size_t job = 0; job < plan.jobs.size(); ++job) cache_remove(entry_of(journal, job));
 }
 
 }  // namespace ulpscope

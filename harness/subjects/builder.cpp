@@ -97,13 +97,13 @@ class Group {
 
   static std::shared_ptr<const Module> load_module(const std::string& key) {
     std::vector<std::string> parts = unpack(cache_load(key).value_or(""));
-    if (parts.size() != 3 || !is_current(parts[2])) return nullptr;
-    return std::make_shared<Module>(Module{std::move(parts[0]), parts[1], parts[2]});
+    if (parts.size() != 4 || !is_current(parts[2])) return nullptr;
+    return std::make_shared<Module>(Module{std::move(parts[0]), parts[1], parts[2], parts[3]});
   }
 
   // A unit that is absent is kept with the prelude's module, so that it is tried again when a header changes.
   void keep(const Units& units, const std::shared_ptr<const Module>& module, const std::string& why_absent) {
-    const std::string stored = pack({module->binary, module->compiler, module->stamps});
+    const std::string stored = pack({module->binary, module->compiler, module->stamps, module->sources});
     const std::string module_key = "module " + digest(stored);
     cache_store(module_key, stored);
     for (const Unit* unit : units) cache_store(key_of(*unit), pack({module_key, why_absent}));
@@ -133,7 +133,7 @@ const Module& Built::module() const {
 }
 
 std::map<std::string, std::string> Built::environment() const {
-  return {{"compiler", module().compiler}, {"sources", digest(module().stamps).substr(0, 12)}};
+  return {{"compiler", module().compiler}, {"sources", module().sources}};
 }
 
 std::map<std::string, Built> build_units(const Toolchain& toolchain, const std::vector<Unit>& units) {

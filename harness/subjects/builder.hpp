@@ -31,6 +31,7 @@ struct Module {
   std::string binary;
   std::string compiler;  // its name and version
   std::string stamps;    // of the files that went into it
+  std::string sources;   // a digest of the user's own among them
 };
 
 struct Compiled {

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <future>
+#include <set>
 #include <sstream>
 
 #include "harness/system/cache.hpp"
@@ -46,6 +47,18 @@ std::string version_in(const std::string& output) {
   return output.substr(0, output.find('\n'));
 }
 
+// The same on any machine. The system's files are left out: the versions of compiler and library stand for them.
+std::string digest_of_contents(const std::vector<std::string>& paths) {
+  constexpr size_t largest_read = 16;  // MiB; the size stands for a larger file
+  std::set<std::string> parts;
+  for (const std::string& path : std::set(paths.begin(), paths.end())) {
+    if (path.starts_with("/usr/include/") || path.starts_with("/usr/lib") || path.starts_with("/lib")) continue;
+    const size_t size = fs::file_size(path);
+    parts.insert(size > largest_read << 20 ? std::to_string(size) : digest(read_file(path, largest_read)));
+  }
+  return parts.empty() ? "" : digest(pack({parts.begin(), parts.end()})).substr(0, 12);
+}
+
 }  // namespace
 
 std::vector<std::string> ProgramToolchain::program_for(const Setting& setting) const {
@@ -62,7 +75,7 @@ std::string ProgramToolchain::identity(const Setting& setting) const {
   if (setting.flags.find("native") != std::string::npos) parts.push_back(cpu_name());
   for (const char* name : {"CPATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS",
                            "HIPCC_COMPILE_FLAGS_APPEND"}) {
-    parts.emplace_back(std::getenv(name) != nullptr ? std::getenv(name) : "");
+    parts.push_back(environment_variable(name));
   }
   return pack(parts);
 }
@@ -110,7 +123,8 @@ Compiled ProgramToolchain::compile(const std::string& source, const Setting& set
   const std::string stamps = edited_meanwhile || headers.find(source_name_) == std::string::npos
                                  ? pack({source_path, "unknown"})
                                  : stamps_of(inputs);
-  return {std::make_shared<Module>(Module{read_file(folder / "subject.out", 1024), version_in(version), stamps})};
+  return {std::make_shared<Module>(
+      Module{read_file(folder / "subject.out", 1024), version_in(version), stamps, digest_of_contents(inputs)})};
 }
 
 }  // namespace ulpscope

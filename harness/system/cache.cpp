@@ -7,8 +7,10 @@
 #include <xxhash.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cstring>
 
+#include "harness/system/process.hpp"
 #include "reference/errors.hpp"
 #include "reports/files.hpp"
 
@@ -19,15 +21,14 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view entry_extension = ".ulpscope";
 constexpr size_t digest_length = 32;
+constexpr std::uint64_t bytes_between_trims = 64 << 20;
 
 fs::path entry_path(std::string_view key) { return cache_folder() / (digest(key) + std::string(entry_extension)); }
 
 std::string checksum(std::string_view key, std::string_view value) { return digest(digest(value) + digest(key)); }
 
 fs::path open_folder() {
-  const auto variable = [](const char* name) {
-    return fs::path(std::getenv(name) != nullptr ? std::getenv(name) : "");
-  };
+  const auto variable = [](const char* name) { return fs::path(environment_variable(name)); };
   fs::path folder = variable("ULPSCOPE_CACHE");
   if (folder.empty() && !variable("XDG_CACHE_HOME").empty()) folder = variable("XDG_CACHE_HOME") / "ulpscope";
   if (folder.empty() && !variable("HOME").empty()) folder = variable("HOME") / ".cache/ulpscope";
@@ -73,6 +74,11 @@ std::optional<std::string> cache_load(std::string_view key) {
 void cache_store(std::string_view key, std::string value) {
   if (cache_folder().empty()) return;
   value += checksum(key, value);
+  // Only a process that adds to the cache pays for trimming it: at its first entry, and now and then.
+  static std::atomic<std::uint64_t> stored = bytes_between_trims - 1;
+  const std::uint64_t before = stored.fetch_add(value.size());
+  if (before / bytes_between_trims != (before + value.size()) / bytes_between_trims)
+    trim_cache(cache_limit_bytes - bytes_between_trims);
   try {
     write_file(entry_path(key), value);
     chmod(entry_path(key).c_str(), S_IRUSR | S_IWUSR);
@@ -98,7 +104,10 @@ std::uint64_t trim_cache(std::uint64_t limit_bytes) {
   std::error_code ignored;
   for (const fs::directory_entry& entry : fs::directory_iterator(cache_folder(), ignored)) {
     struct stat status {};
-    if (entry.path().extension() != entry_extension || stat(entry.path().c_str(), &status) != 0) continue;
+    // A writer that was killed leaves its draft.
+    const bool ours =
+        entry.path().extension() == entry_extension || entry.path().filename().string().starts_with(".ulpscope-");
+    if (!ours || stat(entry.path().c_str(), &status) != 0 || !S_ISREG(status.st_mode)) continue;
     entries.emplace_back(status.st_mtime, status.st_size, entry.path());
     total += status.st_size;
   }

@@ -12,6 +12,7 @@
 #include <cstring>
 #include <fstream>
 #include <mutex>
+#include <random>
 #include <sstream>
 #include <system_error>
 #include <utility>
@@ -22,6 +23,10 @@ namespace ulpscope {
 namespace {
 
 namespace fs = std::filesystem;
+
+std::string temporary_prefix = "ulpscope-";
+
+fs::path temporary_root() { return environment_variable("TMPDIR", "/tmp"); }
 
 [[noreturn]] void fail(std::string_view action) {
   throw MeasureError(fmt::format("cannot {}: {}", action, std::generic_category().message(errno)));
@@ -110,6 +115,8 @@ pid_t start_program(const std::vector<std::string>& words, const std::string& di
   for (const std::string& word : words) arguments.push_back(const_cast<char*>(word.c_str()));
   arguments.push_back(nullptr);
   return fork_child([&] {
+    // That signal would come when the calling thread ends; the guardian waits for the whole process.
+    prctl(PR_SET_PDEATHSIG, 0);
     std::signal(SIGPIPE, SIG_DFL);
     const bool ready = dup2(input, STDIN_FILENO) >= 0 && dup2(output, STDOUT_FILENO) >= 0 &&
                        dup2(errors, STDERR_FILENO) >= 0 && (directory.empty() || chdir(directory.c_str()) == 0);
@@ -135,7 +142,7 @@ fs::path find_program(const std::string& name, const std::string& directory) {
     const fs::path path = fs::current_path() / directory / name;
     return is_program(path) ? path : fs::path();
   }
-  std::istringstream folders(std::getenv("PATH") != nullptr ? std::getenv("PATH") : "/usr/bin:/bin");
+  std::istringstream folders(environment_variable("PATH", "/usr/bin:/bin"));
   for (std::string folder; std::getline(folders, folder, ':');) {
     if (fs::path path = fs::current_path() / folder / name; is_program(path)) return path;
   }
@@ -156,14 +163,28 @@ std::vector<std::string> split_words(const std::string& line) {
 }
 
 TemporaryFolder::TemporaryFolder() {
-  std::string name = fs::temp_directory_path() / "ulpscope-XXXXXX";
-  if (mkdtemp(name.data()) == nullptr) fail("make a temporary folder");
+  std::string name = temporary_root() / (temporary_prefix + "XXXXXX");
+  if (mkdtemp(name.data()) == nullptr) fail("make a temporary folder in " + temporary_root().string());
   path_ = fs::absolute(name);
 }
 
 TemporaryFolder::~TemporaryFolder() {
   std::error_code ignored;
   fs::remove_all(path_, ignored);
+}
+
+void TemporaryFolder::start_series() { temporary_prefix = fmt::format("ulpscope-{:x}-", std::random_device()()); }
+
+void TemporaryFolder::remove_leftovers() {
+  std::error_code ignored;
+  for (const fs::directory_entry& entry : fs::directory_iterator(temporary_root(), ignored)) {
+    if (entry.path().filename().string().starts_with(temporary_prefix)) fs::remove_all(entry.path(), ignored);
+  }
+}
+
+std::string environment_variable(const char* name, std::string_view otherwise) {
+  const char* value = std::getenv(name);
+  return std::string(value != nullptr && *value != 0 ? value : otherwise);
 }
 
 std::string cpu_name() {

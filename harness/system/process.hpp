@@ -71,10 +71,17 @@ class TemporaryFolder {
 
   [[nodiscard]] std::string operator/(std::string_view name) const { return path_ / name; }
 
+  // The folders made after the first call can be removed by the second, in a child that was forked between the two.
+  static void start_series();
+  static void remove_leftovers();
+
  private:
   std::filesystem::path path_;
 };
 
 std::string cpu_name();
+
+// Its value, or `otherwise` if it is empty or not set.
+std::string environment_variable(const char* name, std::string_view otherwise = "");
 
 }  // namespace ulpscope

@@ -1,0 +1,37 @@
+#!/usr/bin/env bash
+# Runs the tests under sanitizers: sanitize.sh address|thread|cuda [PYTEST ARGUMENT...]
+# address is ASan with UBSan, thread is TSan, and cuda is compute-sanitizer on build/ulpscope, which needs a GPU.
+source "$(dirname "$0")/common.sh"
+
+kind=${1:-}
+case $kind in
+  address) flags="-fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS" ;;
+  thread) flags=-fsanitize=thread ;;
+  cuda)
+    for tool in memcheck racecheck initcheck synccheck; do
+      compute-sanitizer --tool "$tool" --target-processes all --error-exitcode 1 \
+        build/ulpscope run exp sin pow fma isnan --backend cuda --type f32,f64,f16x2 --samples 2^16 --csv /dev/null
+    done
+    exit
+    ;;
+  *) echo "Usage: $0 address|thread|cuda [PYTEST ARGUMENT...]" >&2 && exit 2 ;;
+esac
+shift
+
+install_test_build_packages
+install_packages python3-pytest python3-numpy python3-mpmath python3-jsonschema
+folder=$PWD/build-$kind
+configure "$folder" -DULPSCOPE_TESTS=ON -DCMAKE_BUILD_TYPE=Sanitize "-DCMAKE_CXX_FLAGS=-O1 -g1 $flags"
+cmake --build "$folder" --parallel "$(nproc)"
+
+# Findings go to files, since a worker's own output is shown only if it dies. Some tests crash a subject on purpose.
+rm -rf "$folder/findings"
+mkdir "$folder/findings"
+options=log_path=$folder/findings/log:handle_segv=0:handle_sigfpe=0:handle_sigbus=0:use_sigaltstack=0
+export ASAN_OPTIONS=$options UBSAN_OPTIONS=$options:print_stacktrace=1 TSAN_OPTIONS=$options
+export ULPSCOPE=$folder/ulpscope ULPSCOPE_CACHE=$folder/test-cache ULPSCOPE_SANITIZED=1
+status=0
+ctest --test-dir "$folder" --output-on-failure || status=1
+"$PYTHON" -m pytest "$@" || status=1
+if compgen -G "$folder/findings/*" >/dev/null; then cat "$folder"/findings/* && status=1; fi
+exit "$status"
