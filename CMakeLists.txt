@@ -30,7 +30,14 @@ find_package(nlohmann_json REQUIRED)
 find_package(CLI11 REQUIRED)
 pkg_check_modules(MPFR REQUIRED IMPORTED_TARGET mpfr>=4.2)
 pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
-pkg_check_modules(TOML REQUIRED IMPORTED_TARGET tomlplusplus)
+pkg_check_modules(TOML QUIET IMPORTED_TARGET tomlplusplus)
+if(NOT TOML_FOUND) # conda-forge's has no pkg-config file
+  find_package(tomlplusplus REQUIRED)
+  add_library(PkgConfig::TOML ALIAS tomlplusplus::tomlplusplus)
+endif()
+if(fmt_VERSION VERSION_GREATER_EQUAL 11) # which moved fmt::join out of format.h
+  add_compile_options("SHELL:-include fmt/ranges.h")
+endif()
 find_library(MPC_LIBRARY mpc REQUIRED)
 
 add_subdirectory(reference)
