@@ -11,3 +11,5 @@ foreach(layer reference reports harness)
     add_test(NAME ${layer} COMMAND ${layer}_tests)
   endif()
 endforeach()
+
+add_subdirectory(hip)

@@ -1,5 +1,9 @@
 #include "harness/backends/backend.hpp"
 
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <unistd.h>
+
 #include "harness/backends/gpu/gpu.hpp"
 #include "harness/backends/host.hpp"
 #include "harness/backends/opencl/opencl.hpp"
@@ -9,6 +13,22 @@
 #include "reference/formats.hpp"
 
 namespace ulpscope {
+namespace {
+
+// The answer, which is empty if the child died, and its status. A vendor's library may crash, print or start threads.
+std::pair<std::vector<std::string>, int> ask_child(const std::function<std::vector<std::string>()>& question) {
+  Pipe answer;
+  const pid_t child = fork_child([&] {
+    for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), stream);
+    (void)answer.writer.write_all(pack(question()));
+  });
+  answer.writer = Descriptor();
+  const std::string text = answer.reader.read_to_end();
+  const int status = wait_for(child);
+  return {unpack(status == 0 ? text : ""), status};
+}
+
+}  // namespace
 
 void Batch::add_listed(const Signature& signature, std::span<const Args> inputs, u64 index, u32 step) {
   const bool two_words = signature.args[0].bytes() > 8 || signature.args[1].bytes() > 8;
@@ -53,21 +73,29 @@ std::unique_ptr<Backend> open_backend(const Target& target) {
 }
 
 Availability look_for(const std::string& backend, bool devices_only) {
-  Pipe answer;
-  const pid_t child = fork_child([&] {
+  auto [words, status] = ask_child([&] {
     Availability found = backend == "host"     ? look_for_host()
                          : backend == "opencl" ? look_for_opencl()
                                                : look_for_gpu(backend, devices_only);
     found.devices.push_back(found.detail);
-    (void)answer.writer.write_all(pack(found.devices));
+    return found.devices;
   });
-  answer.writer = Descriptor();
-  Availability found{unpack(answer.reader.read_to_end())};
-  const int status = wait_for(child);
-  if (status != 0 || found.devices.empty()) return {{}, "looking for it " + describe_exit(status)};
-  found.detail = found.devices.back();
-  found.devices.pop_back();
-  return found;
+  if (words.empty()) return {{}, "looking for it " + describe_exit(status)};
+  return {{words.begin(), words.end() - 1}, words.back()};
+}
+
+void require_architecture(const Target& target) {
+  const auto [words, status] = ask_child([&]() -> std::vector<std::string> {
+    try {
+      return {try_architecture(target), ""};
+    } catch (const MeasureError& error) {
+      return {"", error.what()};
+    }
+  });
+  if (!words.empty() && !words[1].empty()) throw MeasureError(words[1]);
+  if (!words.empty() && words[0].empty()) return;
+  throw UsageError(fmt::format("--arch: the {} compiler here does not know '{}': {}", target.backend,
+                               target.architecture, words.empty() ? "it " + describe_exit(status) : words[0]));
 }
 
 }  // namespace ulpscope

@@ -187,6 +187,7 @@ int compile_command(Arguments arguments) {
     throw UsageError("compile needs --backend cuda or --backend hip");
   Plan plan = plan_of({arguments.request}, arguments, {});
   plan.architecture = arguments.architecture;
+  require_architecture({backends[0], {}, plan.architecture});
   const Report report = supervise(plan, "", false);
   std::array<size_t, 3> counts{};
   for (const Result& result : report.results) {

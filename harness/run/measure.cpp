@@ -85,7 +85,7 @@ Progress measure(const Job& job, const Preparation& preparation, Backend& backen
   // A search cannot be cut in parts, so the first shard does it all.
   const auto cut = [&](u64 part) {
     if (job.search) return part == 0 ? inputs.begin() : inputs.end();
-    return inputs.begin() + static_cast<u64>(Bits{inputs.end() - inputs.begin()} * part / shard.count);
+    return shard_start(inputs, part, shard.count);
   };
   const u64 end = cut(shard.index + 1);
   u64 next = resumes ? earlier->next : cut(shard.index);

@@ -5,11 +5,9 @@
 #include <map>
 #include <mutex>
 
-#include "harness/backends/gpu/vendor.hpp"
 #include "harness/backends/shared_library.hpp"
 #include "harness/subjects/program_toolchain.hpp"
 #include "harness/system/once.hpp"
-#include "harness/system/process.hpp"
 
 namespace ulpscope {
 namespace {
@@ -25,14 +23,8 @@ Rtc load_nvrtc() {
   for (const std::string& root : roots()) folders.insert(folders.end(), {root + "/lib64", root + "/lib"});
   const SharedLibrary library({"libnvrtc.so", "libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so.11.2"}, folders);
   Rtc rtc{};
-  library.bind(rtc.create, {"nvrtcCreateProgram"});
-  library.bind(rtc.compile, {"nvrtcCompileProgram"});
-  library.bind(rtc.log_size, {"nvrtcGetProgramLogSize"});
-  library.bind(rtc.log, {"nvrtcGetProgramLog"});
-  library.bind(rtc.code_size, {"nvrtcGetCUBINSize"});
-  library.bind(rtc.code, {"nvrtcGetCUBIN"});
-  library.bind(rtc.destroy, {"nvrtcDestroyProgram"});
-  int (*version)(int*, int*) = nullptr;
+  ULPSCOPE_CUDA_RTC(ULPSCOPE_BIND, rtc)
+  NvrtcVersion version = nullptr;
   library.bind(version, {"nvrtcVersion"});
   int major = 0;
   int minor = 0;
@@ -60,24 +52,8 @@ class Cuda final : public Vendor {
     return driver_.get([this] {
       const SharedLibrary library({"libcuda.so.1"}, {});
       Driver driver{};
-      library.bind(driver.init, {"cuInit"});
-      library.bind(driver.version, {"cuDriverGetVersion"});
-      library.bind(driver.device_count, {"cuDeviceGetCount"});
-      library.bind(driver.device_name, {"cuDeviceGetName"});
-      library.bind(driver.allocate, {"cuMemAlloc_v2"});
-      library.bind(driver.release, {"cuMemFree_v2"});
-      library.bind(driver.upload, {"cuMemcpyHtoDAsync_v2"});
-      library.bind(driver.download, {"cuMemcpyDtoHAsync_v2"});
-      library.bind(driver.create_stream, {"cuStreamCreate"});
-      library.bind(driver.synchronize, {"cuStreamSynchronize"});
-      library.bind(driver.load_module, {"cuModuleLoadData"});
-      library.bind(driver.find_kernel, {"cuModuleGetFunction"});
-      library.bind(driver.find_global, {"cuModuleGetGlobal_v2"});
-      library.bind(driver.launch, {"cuLaunchKernel"});
-      library.bind(extras_.attribute, {"cuDeviceGetAttribute"});
-      library.bind(extras_.retain_context, {"cuDevicePrimaryCtxRetain"});
-      library.bind(extras_.set_context, {"cuCtxSetCurrent"});
-      library.bind(extras_.error_text, {"cuGetErrorString"});
+      ULPSCOPE_CUDA_DRIVER(ULPSCOPE_BIND, driver)
+      ULPSCOPE_CUDA_EXTRAS(ULPSCOPE_BIND, extras_)
       check(driver.init(0), "start");
       return driver;
     });
@@ -119,11 +95,7 @@ class Cuda final : public Vendor {
   [[nodiscard]] std::pair<std::string, std::string> judge_brackets() const override { return {}; }
 
   std::unique_ptr<Toolchain> program_toolchain(const std::string& architecture) override {
-    std::string nvcc;
-    for (const std::string& root : roots()) {
-      if (nvcc.empty()) nvcc = find_program(root + "/bin/nvcc", "");
-    }
-    return std::make_unique<ProgramToolchain>(nvcc.empty() ? "nvcc" : nvcc, "subject.cu",
+    return std::make_unique<ProgramToolchain>(toolkit_program(roots(), "nvcc"), "subject.cu",
                                               std::vector<std::string>{"-arch=" + architecture},
                                               std::vector<std::string>{"-cubin"}, false);
   }

@@ -24,12 +24,13 @@ size_t bytes_per_input(const Signature& signature) {
 
 class GpuLane final : public Lane {
  public:
-  GpuLane(Vendor& vendor, int device, const Program& program, Workspace& workspace, u32 capacity)
+  GpuLane(Vendor& vendor, int device, const Program& program, std::shared_ptr<Workspace> workspace, u32 capacity)
       : vendor_(vendor),
         driver_(vendor.driver()),
         device_(device),
         program_(program),
-        space_(workspace),
+        lease_(std::move(workspace)),
+        space_(*lease_),
         capacity_(capacity) {}
 
   [[nodiscard]] u32 capacity() const override { return capacity_; }
@@ -100,7 +101,7 @@ class GpuLane final : public Lane {
                as_pointer<Tally>(space_.control.at(tally_offset)),
                as_pointer<Extremes>(space_.control.at(extremes_offset)),
                as_pointer<Referral>(space_.queue.at()),
-               std::min(capacity_, most_referrals)};
+               std::min<u32>(capacity_, space_.queue.size() / sizeof(Referral))};
     std::memcpy(control_.data(), &launch_, sizeof launch_);
     upload(space_.control.at(), control_.data(), control_.size());
   }
@@ -141,6 +142,7 @@ class GpuLane final : public Lane {
   const Driver& driver_;
   int device_;
   Program program_;
+  std::shared_ptr<Workspace> lease_;
   Workspace& space_;
   u32 capacity_;
   std::string control_;
@@ -178,16 +180,17 @@ void* Device::kernel(const Module& module, const std::string& name) {
   return function;
 }
 
-Workspace& Device::workspace(size_t number) {
-  Workspace& space = workspaces_[number];
-  if (space.stream == nullptr)
-    vendor_.check(vendor_.driver().create_stream(&space.stream, non_blocking_stream), "create a stream");
+std::shared_ptr<Workspace> Device::take_workspace() {
+  std::shared_ptr<Workspace> space = workspaces_.take();
+  if (space->stream == nullptr)
+    vendor_.check(vendor_.driver().create_stream(&space->stream, non_blocking_stream), "create a stream");
   return space;
 }
 
 void Device::upload(DevicePointer to, std::string_view bytes) {
-  vendor_.check(vendor_.driver().upload(to, bytes.data(), bytes.size(), workspace(0).stream), "copy to the device");
-  vendor_.check(vendor_.driver().synchronize(workspace(0).stream), "copy to the device");
+  void* stream = take_workspace()->stream;
+  vendor_.check(vendor_.driver().upload(to, bytes.data(), bytes.size(), stream), "copy to the device");
+  vendor_.check(vendor_.driver().synchronize(stream), "copy to the device");
 }
 
 Program Device::load(const Signature& signature, const Module& subject, const std::string& symbol, const Module* judge,
@@ -217,17 +220,23 @@ Program Device::load(const Signature& signature, const Module& subject, const st
 void Device::add_lanes(const Program& program, int count, u32 capacity, LaneSet& lanes) {
   vendor_.select(ordinal_);
   // The small buffers first, so that the large ones take only what is left.
-  for (int i = 0; i < count; ++i) {
-    workspace(i).control.reserve(vendor_, 1 << 21);
-    if (program.judge != nullptr) workspace(i).queue.reserve(vendor_, most_referrals * sizeof(Referral));
+  std::vector<std::shared_ptr<Workspace>> spaces(count);
+  for (std::shared_ptr<Workspace>& space : spaces) {
+    space = take_workspace();
+    space->control.reserve(vendor_, 1 << 21);
+    space->queue.reserve(vendor_, least_capacity * sizeof(Referral));
   }
   capacity = std::max(capacity, least_capacity);
-  for (int i = 0; i < count; ++i) {
-    while (!workspace(i).results.try_reserve(vendor_, capacity * bytes_per_input(*program.signature) + overrun_bytes)) {
+  for (const std::shared_ptr<Workspace>& space : spaces) {
+    while (!space->results.try_reserve(vendor_, capacity * bytes_per_input(*program.signature) + overrun_bytes)) {
       if (capacity <= least_capacity) vendor_.check(out_of_memory, "allocate memory");
       capacity /= 4;
     }
-    lanes.push_back(std::make_unique<GpuLane>(vendor_, ordinal_, program, workspace(i), capacity));
+    lanes.push_back(std::make_unique<GpuLane>(vendor_, ordinal_, program, space, capacity));
+  }
+  for (const std::shared_ptr<Workspace>& space : spaces) {
+    if (program.judge != nullptr && !space->queue.try_reserve(vendor_, most_referrals * sizeof(Referral)))
+      space->queue.reserve(vendor_, least_capacity * sizeof(Referral));
   }
 }
 

@@ -5,6 +5,7 @@
 
 #include "harness/backends/backend.hpp"
 #include "harness/backends/gpu/vendor.hpp"
+#include "harness/backends/pool.hpp"
 
 namespace ulpscope {
 
@@ -15,6 +16,7 @@ class DeviceBuffer {
   bool try_reserve(Vendor& vendor, size_t bytes);
   void reserve(Vendor& vendor, size_t bytes);
   [[nodiscard]] DevicePointer at(size_t offset = 0) const { return pointer_ + offset; }
+  [[nodiscard]] size_t size() const { return bytes_; }
 
  private:
   DevicePointer pointer_ = 0;
@@ -51,13 +53,13 @@ class Device {
  private:
   void* loaded(const Module& module);
   void* kernel(const Module& module, const std::string& name);
-  Workspace& workspace(size_t number);
+  std::shared_ptr<Workspace> take_workspace();
   void upload(DevicePointer to, std::string_view bytes);
 
   Vendor& vendor_;
   int ordinal_;
   std::map<const Module*, void*> modules_;
-  std::map<size_t, Workspace> workspaces_;
+  Pool<Workspace> workspaces_;
   std::array<DeviceBuffer, 3> screen_parts_;
 };
 

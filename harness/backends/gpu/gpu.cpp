@@ -8,6 +8,7 @@
 
 #include "harness/backends/gpu/device.hpp"
 #include "harness/subjects/source.hpp"
+#include "reference/formats.hpp"
 #include "reference/parallel.hpp"
 
 namespace ulpscope {
@@ -16,12 +17,15 @@ namespace {
 // Two lanes keep a device busy: one's subject and MPFR calls overlap the other's judge.
 constexpr int lanes_per_device = 2;
 constexpr size_t lane_bytes = 1 << 29;
+
 // Below this, opening another device takes longer than it saves.
-constexpr u64 inputs_worth_sharing = 1ULL << 31;
+u64 inputs_worth_sharing() {
+  const char* chosen = std::getenv("ULPSCOPE_SHARE_FROM");
+  return chosen != nullptr ? parse_count("ULPSCOPE_SHARE_FROM", chosen) : 1ULL << 31;
+}
 
 std::unique_ptr<Vendor> vendor_of(const std::string& backend) {
-  if (backend != "cuda") throw MeasureError("no such backend");
-  return cuda_vendor();
+  return backend == "cuda" ? cuda_vendor() : hip_vendor();
 }
 
 std::vector<std::string> device_names(Vendor& vendor) {
@@ -84,7 +88,10 @@ class Gpu final : public Backend {
     for (const Job* job : jobs) {
       if (job->screened) units[0].push_back(judge_unit(*vendor_, *job));
     }
-    for (const Job* job : jobs) units[job->subject.needs_headers ? 1 : 0].push_back(gpu_unit(*job));
+    for (const Job* job : jobs) {
+      const bool by_program = job->subject.needs_headers || vendor_->needs_program(job->subject.spelling.prelude);
+      units[by_program ? 1 : 0].push_back(gpu_unit(*job));
+    }
     built_ = build_units(*rtc_toolchain(*vendor_, architecture_), units[0]);
     if (!units[1].empty()) built_.merge(build_units(*vendor_->program_toolchain(architecture_), units[1]));
   }
@@ -106,13 +113,18 @@ class Gpu final : public Backend {
     const Module* judge = request.screen != nullptr ? &built_.at(judge_unit(*vendor_, job).key()).module() : nullptr;
     const size_t most = request.for_host ? request.largest_batch
                                          : lane_bytes / signature.outputs / std::max(signature.results[0].bytes(), 4);
-    const auto capacity = static_cast<u32>(std::bit_ceil(std::min<u64>(request.inputs, most)));
-    LaneSet lanes;
-    for (size_t i = 0; i < (request.inputs >= inputs_worth_sharing && !request.for_host ? ordinals_.size() : 1); ++i) {
+    const size_t sharing = request.inputs >= inputs_worth_sharing() && !request.for_host ? ordinals_.size() : 1;
+    const auto capacity = static_cast<u32>(std::bit_ceil(std::min<u64>(request.inputs / sharing, most)));
+    std::vector<LaneSet> by_device(sharing);
+    for (size_t i = 0; i < sharing; ++i) {
       Device& device = devices_.try_emplace(ordinals_[i], *vendor_, ordinals_[i]).first->second;
       device.add_lanes(device.load(signature, subject, unit.symbol, judge, request.screen),
-                       request.for_host ? thread_count() : lanes_per_device, capacity, lanes);
+                       request.for_host ? thread_count() : lanes_per_device, capacity, by_device[i]);
     }
+    // The devices take turns, so that all have work even if there are fewer threads than lanes.
+    LaneSet lanes;
+    for (size_t i = 0; i < sharing * by_device[0].size(); ++i)
+      lanes.push_back(std::move(by_device[i % sharing][i / sharing]));
     return lanes;
   }
 
@@ -129,6 +141,18 @@ class Gpu final : public Backend {
 }  // namespace
 
 std::unique_ptr<Backend> open_gpu(const Target& target) { return std::make_unique<Gpu>(target); }
+
+std::string try_architecture(const Target& target) {
+  const std::unique_ptr<Vendor> vendor = vendor_of(target.backend);
+  const Unit unit{{}, "extern \"C\" __global__ void ulpscope_nothing() {}\n", "ulpscope_nothing"};
+  const auto built = build_units(*rtc_toolchain(*vendor, target.architecture), {unit});
+  try {
+    (void)built.at(unit.key()).module();
+  } catch (const MeasureError& error) {
+    return error.what();
+  }
+  return "";
+}
 
 Availability look_for_gpu(const std::string& backend, bool devices_only) {
   Availability found;

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <mutex>
+
 #include "harness/system/cache.hpp"
 #include "harness/system/process.hpp"
 #include "reference/errors.hpp"
@@ -26,6 +28,8 @@ class RtcToolchain final : public Toolchain {
     for (const auto* some : {&options_, &flags}) {
       for (const std::string& option : *some) options.push_back(option.c_str());
     }
+    static std::mutex mutex;
+    const auto lock = rtc_.is_thread_safe ? std::unique_lock<std::mutex>() : std::unique_lock(mutex);
     void* program = nullptr;
     if (rtc_.create(&program, source.c_str(), "subject.cu", 0, nullptr, nullptr) != 0)
       return {nullptr, "the run-time compiler did not start"};
@@ -70,6 +74,13 @@ std::vector<std::string> toolkit_roots(const std::vector<const char*>& variables
   if (const auto found = find_program(program, ""); !found.empty()) roots.push_back(found.parent_path().parent_path());
   roots.push_back(usual);
   return roots;
+}
+
+std::string toolkit_program(const std::vector<std::string>& roots, const std::string& name) {
+  for (const std::string& root : roots) {
+    if (const auto found = find_program(fmt::format("{}/bin/{}", root, name), ""); !found.empty()) return found;
+  }
+  return name;
 }
 
 }  // namespace ulpscope

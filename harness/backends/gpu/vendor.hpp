@@ -48,6 +48,7 @@ struct Rtc {
   std::string version;
   std::string path;
   std::vector<std::string> options;  // for all code, such as where the vendor's headers are
+  bool is_thread_safe = true;
 };
 
 // The libraries load at first use. Every call may throw MeasureError.
@@ -70,6 +71,8 @@ class Vendor {
   [[nodiscard]] virtual std::string judge_flags() const = 0;
   // What must come before the judge's source, and after it, to make its plain functions device code.
   [[nodiscard]] virtual std::pair<std::string, std::string> judge_brackets() const = 0;
+  // Whether code that starts so includes a header that the run-time compiler cannot take.
+  virtual bool needs_program(std::string_view /*prelude*/) { return false; }
   // nvcc or hipcc.
   virtual std::unique_ptr<Toolchain> program_toolchain(const std::string& architecture) = 0;
 
@@ -78,11 +81,17 @@ class Vendor {
 };
 
 std::unique_ptr<Vendor> cuda_vendor();
+std::unique_ptr<Vendor> hip_vendor();
 
 std::unique_ptr<Toolchain> rtc_toolchain(Vendor& vendor, const std::string& architecture);
 
 // Where a toolkit may be: each of these variables that is set, beside the program on PATH, and then the usual place.
 std::vector<std::string> toolkit_roots(const std::vector<const char*>& variables, const std::string& program,
                                        const std::string& usual);
+// The program of the first of them that has it, or else its bare name.
+std::string toolkit_program(const std::vector<std::string>& roots, const std::string& name);
 
 }  // namespace ulpscope
+
+// Fills one entry of a vendor's list from the SharedLibrary named `library`.
+#define ULPSCOPE_BIND(table, member, symbol) library.bind((table).member, {#symbol});

@@ -1,0 +1,129 @@
+"""The HIP backend without an AMD GPU: AMD's real compiler, and the stand-in runtime of tests/hip."""
+
+import re
+import shutil
+import subprocess
+
+import pytest
+from conftest import PROGRAM, figures
+
+STAND_IN = PROGRAM.parent / "stand-in-rocm"
+EXP = ("exp", "--type", "f32", "--samples", "1e5")
+SHORT_OF_MEMORY = {"STAND_IN_MEMORY": str(12 << 20)}
+
+
+def measurements(result):
+    return {key: value for key, value in figures(result).items() if key not in ("backend", "environment", "eval_options")}
+
+
+@pytest.fixture
+def stand_in(ulpscope):
+    if not (STAND_IN / "lib/libamdhip64.so").exists():
+        pytest.skip("the stand-in runtime was not built: it needs AMD's headers")
+
+    def run(*words, expect=0, backend="hip", **settings):
+        env = {"ROCM_PATH": str(STAND_IN), "STAND_IN_LOG": str(ulpscope.folder / "log"), **settings}
+        return ulpscope.report(*words, backend=backend, env=env, expect=expect)
+
+    return run
+
+
+def judged_batches(ulpscope):
+    return [tuple(line.split()) for line in (ulpscope.folder / "log").read_text().splitlines()]
+
+
+@pytest.mark.parametrize("words", [EXP, ("pow", "--type", "f64", "--samples", "2e4")])
+def test_the_stand_in_gives_the_hosts_figures(stand_in, words):
+    report = stand_in(*words, backend="host,hip")
+    host, device = report["results"]
+    assert device["environment"]["device"] == "Stand-in (gfx90a:sramecc+:xnack-)"
+    assert device["misrounded"] > 0 and measurements(device) == measurements(host)
+    assert [(it["count"], it["inputs"]) for it in report["differences"]] == [(0, host["inputs"])]
+
+
+def test_two_modes_on_one_device_are_told_apart(stand_in):
+    words = ("isnan", "--type", "f32", "--expr", "x != x", "--samples", "2000", "--no-screen", "--mode", "default,fast-math")
+    report = stand_in(*words, backend="hip:0,hip:1", STAND_IN_DEVICES="2")
+    nans = report["results"][1]["misrounded"]
+    assert nans > 0 and [it["count"] for it in report["differences"]] == [nans, 0, nans, nans, 0, nans]
+
+
+def test_two_devices_share_a_run(ulpscope, stand_in):
+    [alone] = stand_in(*EXP, STAND_IN_DEVICES="2")["results"]
+    assert {device for device, _ in judged_batches(ulpscope)} == {"0"}
+    [shared] = stand_in(*EXP, "--threads", "2", STAND_IN_DEVICES="2", ULPSCOPE_SHARE_FROM="1")["results"]
+    assert {device for device, _ in judged_batches(ulpscope)} == {"0", "1"}
+    assert figures(shared) == figures(alone)
+
+
+def test_a_device_short_of_memory_overflows_its_queue_and_loses_nothing(ulpscope, stand_in):
+    [short] = stand_in(*EXP, **SHORT_OF_MEMORY)["results"]
+    assert ("0", "overflowed") in judged_batches(ulpscope)
+    assert figures(short) == figures(stand_in(*EXP)["results"][0])
+
+
+@pytest.mark.parametrize(
+    ("settings", "reason"),
+    [
+        ({"STAND_IN_MEMORY": "1000"}, "HIP could not allocate memory: out of memory"),
+        ({"STAND_IN_FAULT": "launch"}, "HIP could not launch a kernel: unspecified launch failure"),
+        ({"STAND_IN_FAULT": "skip-subject"}, "the subject's kernel did not run"),
+        ({"STAND_IN_FAULT": "skip-judge"}, "the judge's kernel did not run"),
+        ({"STAND_IN_FAULT": "lost"}, "no ROCm-capable device is detected"),
+        ({"STAND_IN_FAULT": "wrong-judge"}, "the judge failed its self-test"),
+    ],
+)
+def test_a_failing_device_gives_no_figure(stand_in, settings, reason):
+    [result] = stand_in(*EXP, expect=3, **settings)["results"]
+    assert result["status"] == "error" and reason in result["reason"] and "max_ulp" not in result
+
+
+@pytest.fixture
+def hiprtc(backends):
+    if "hipRTC" not in backends["hip"]["detail"]:
+        pytest.skip(f"needs AMD's hipRTC ({backends['hip']['detail']})")
+
+
+def test_the_listing_says_what_was_found(hiprtc, backends):
+    assert re.search(r"hipRTC of HIP \d+\.\d+", backends["hip"]["detail"])
+    assert backends["hip"]["available"] or "no device" in backends["hip"]["detail"]
+
+
+@pytest.mark.parametrize("architecture", ["gfx9999", "sm_90"])
+def test_an_unknown_architecture_is_refused(ulpscope, hiprtc, architecture):
+    done = ulpscope("compile", "exp", "--backend", "hip", "--arch", architecture, expect=2)
+    assert f"does not know '{architecture}'" in done.stderr
+
+
+def kernels_in(cache, scratch):
+    """The bytes of arguments of each kernel of the cached code objects, which must all be for gfx90a."""
+    kernels = []
+    for entry in cache.rglob("*"):
+        _, magic, rest = entry.read_bytes().partition(b"\x7fELF") if entry.is_file() else (b"", b"", b"")
+        if magic:
+            scratch.write_bytes(magic + rest)
+            notes = subprocess.run(["llvm-readelf", "--notes", scratch], capture_output=True, text=True, check=True).stdout
+            assert "amdgcn-amd-amdhsa--gfx90a" in notes
+            for kernel in notes.split("- .agpr_count:")[1:]:
+                assert ".max_flat_workgroup_size: 256" in kernel or "ulpscope_nothing" in kernel
+                kernels.append((re.search(r"\.symbol: +(\w+)\.kd", kernel)[1], kernel.count("global_buffer")))
+    return kernels
+
+
+def test_code_objects_hold_their_kernels(ulpscope, hiprtc, tmp_path):
+    if not shutil.which("llvm-readelf"):
+        pytest.skip("needs llvm-readelf")
+    words = ("exp", "erf", "--type", "f32,f16x2", "--subject", "all", "--backend", "hip", "--arch", "gfx90a")
+    done = ulpscope("compile", *words, env={"ULPSCOPE_CACHE": str(tmp_path / "cache")})
+    kernels = kernels_in(tmp_path / "cache", tmp_path / "code")
+    assert {pointers for name, pointers in kernels if name == "ulpscope_judge"} == {1}
+    subjects = [pointers for name, pointers in kernels if re.fullmatch("ulpscope_[0-9a-f]{16}", name)]
+    assert subjects == [5] * 5 and "5 compiled, 0 unsupported, 0 failed" in done.stdout
+
+
+def test_a_header_goes_to_hipcc(ulpscope, hiprtc):
+    if not shutil.which("hipcc"):
+        pytest.skip("needs hipcc")
+    ulpscope.write("own.h", "#include <limits>\n__device__ float own(float x) { return x * std::numeric_limits<float>::min(); }\n")
+    words = ("compile", "exp", "--type", "f32", "--backend", "hip", "--arch", "gfx90a", "--include", "own.h")
+    assert "1 compiled" in ulpscope(*words, "--expr", "own(x)").stdout
