@@ -4,7 +4,7 @@ find_path(OPENCL_HEADERS CL/cl.h REQUIRED)
 target_include_directories(ulpscope_harness SYSTEM PRIVATE "${OPENCL_HEADERS}")
 target_compile_definitions(ulpscope_harness PUBLIC ULPSCOPE_VERSION="${PROJECT_VERSION}")
 
-file(GLOB device_sources CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" judge/*.hpp judge/*.cuh subjects/support/*
+file(GLOB device_sources CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" judge/*.hpp judge/gpu/* subjects/support/*
      ../functions/screen/*.hpp ../reference/screen/*.hpp ../reference/format.hpp ../reference/metrics.hpp ../reference/score.hpp)
 ulpscope_embed(ulpscope_harness device_files ${device_sources})
 

@@ -11,7 +11,7 @@ inline Estimate<V> estimate_power(const Screen<wide>& screen, V x, V y) {
   using N = Number<V, wide>;
   const Kernels<wide>& kernels = *screen.kernels;
   const Mask<V> whole_power = nearest(y) == y;
-  const V sign = (whole_power & is_odd(y)) ? flipped(splat<V>(1), x) : splat<V>(1);
+  const V sign = pick(Mask<V>(whole_power & is_odd(y)), flipped(splat<V>(1), x), splat<V>(1));
 
   // A power under 2^-300 moves the result off 1 by less than the resolution, as 2^-300 itself does.
   const V power = wide ? flipped(clamped(size_of(y), 0x1p-300, 0x1p100), y) : y;
@@ -28,7 +28,7 @@ inline Estimate<V> estimate_power(const Screen<wide>& screen, V x, V y) {
   const N half = fraction * horner<true>(kernels.exponential.polynomial, fraction);
   const N excess = half * (N{splat<V>(2)} + half);  // 2^fraction - 1
   const V drift = size_of(fine.hi) * (kernels.logarithm.error + 8 * Precision<wide>::rounding) +
-                  (wide ? (fine.hi == 0.0 ? V{} : size_of(exponent)) * Precision<wide>::rounding : V{});
+                  (wide ? pick(fine.hi == 0.0, V{}, size_of(exponent)) * Precision<wide>::rounding : V{});
   V error = fused(size_of(excess.hi), splat<V>(2 * kernels.exponential.error), drift);
   N value{sign, sign * excess.hi};
   if constexpr (wide) {
@@ -47,7 +47,7 @@ inline Estimate<V> estimate_power(const Screen<wide>& screen, V x, V y) {
   estimate = choose(undefined, exactly(not_a_number<V>()), estimate);
   if (!Lanes<V>::any(special)) return estimate;
   const Mask<V> has_nan = (x != x) | (y != y);
-  const V of_zero = y == 0.0 ? splat<V>(1) : sign * (y < 0.0 ? splat<V>(ULPSCOPE_INFINITY) : V{});
+  const V of_zero = pick(y == 0.0, splat<V>(1), sign * pick(y < 0.0, splat<V>(ULPSCOPE_INFINITY), V{}));
   const Estimate<V> of_special = choose(has_nan & (x != 1.0) & (y != 0.0), exactly(not_a_number<V>()),
                                         choose(is_finite(x) & is_finite(y), exactly(of_zero), unknown<V>()));
   return choose(special, of_special, estimate);
@@ -57,7 +57,7 @@ inline Estimate<V> estimate_power(const Screen<wide>& screen, V x, V y) {
 template <class V>
 inline Split<V> split_any(V x) {
   const Split<V> parts = split(x);
-  return {x == 0.0 ? V{} : parts.mantissa, x == 0.0 ? splat<V>(-1e4) : parts.exponent};
+  return {pick(x == 0.0, V{}, parts.mantissa), pick(x == 0.0, splat<V>(-1e4), parts.exponent)};
 }
 
 // The value relative to 2^exponent, but no less than 2^-300, below which only its being there matters.
@@ -71,25 +71,25 @@ inline Estimate<V> estimate_angle(const Screen<wide>& screen, V y, V x) {
   using N = Number<V, wide>;
   const Kernels<wide>& kernels = *screen.kernels;
   const Mask<V> steep = size_of(y) > size_of(x);
-  const Split<V> shorter = split_any(steep ? x : y);
-  const Split<V> longer = split_any(steep ? y : x);
+  const Split<V> shorter = split_any(pick(steep, x, y));
+  const Split<V> longer = split_any(pick(steep, y, x));
   const V rise = relative_to(shorter, longer.exponent);
   const V run = at_least(longer.mantissa, splat<V>(1));
 
   // Turns the vector back by atan(0), atan(1/2) or atan(1), to within a slope of 1/4.
   const Mask<V> low = rise * 4.0 < run;
   const Mask<V> high = rise * 4.0 > run * 3.0;
-  const V slope = low ? V{} : high ? splat<V>(1) : splat<V>(0.5);
+  const V slope = pick(low, V{}, pick(high, splat<V>(1), splat<V>(0.5)));
   const N quarter_pi = constant<V, wide>(kernels.quarter_pi);
   const N turn = choose(low, N{V{}}, choose(high, quarter_pi, constant<V, wide>(kernels.atan_half)));
   const N tangent = N{rise - slope * run} / (N{run} + N{slope * rise});
   const N octant = turn + odd_function(kernels.arctangent, tangent);
 
   const Mask<V> leftward = has_sign_bit(x);
-  const V quarters = steep ? splat<V>(2) : leftward ? splat<V>(4) : V{};
-  const V direction = steep == leftward ? splat<V>(1) : splat<V>(-1);
+  const V quarters = pick(steep, splat<V>(2), pick(leftward, splat<V>(4), V{}));
+  const V direction = pick(steep != leftward, splat<V>(-1), splat<V>(1));
   const N angle = scaled(scaled(quarter_pi, quarters) + scaled(octant, direction), flipped(splat<V>(1), y));
-  const V lost = quarters == 0.0 ? at_most(shorter.exponent - longer.exponent + 300.0, V{}) : V{};
+  const V lost = pick(quarters == 0.0, at_most(shorter.exponent - longer.exponent + 300.0, V{}), V{});
   const Estimate<V> estimate = times_power_of_two(angle, size_of(angle.hi) * kernels.arctangent.error, lost);
 
   const Mask<V> tiny = lost < -950.0;

@@ -43,9 +43,15 @@ inline Phase<V, wide> half_turns_to_phase(V x, double shift) {
   return {whole, {reduced - whole}};
 }
 
+// 1 or -1: the sign of the sine just past the whole half turn.
+template <class V, bool wide>
+inline V parity_of(Phase<V, wide> phase) {
+  return pick(is_odd(phase.whole), splat<V>(-1), splat<V>(1));
+}
+
 template <class V, bool wide>
 inline Number<V, wide> sine_of(const Kernels<wide>& kernels, Phase<V, wide> phase) {
-  return scaled(odd_function(kernels.sine, phase.rest), is_odd(phase.whole) ? splat<V>(-1) : splat<V>(1));
+  return scaled(odd_function(kernels.sine, phase.rest), parity_of(phase));
 }
 
 template <class V, bool wide>
@@ -60,8 +66,8 @@ inline Estimate<V> estimate_periodic(const Screen<wide>& screen, const Piece<wid
   const V sign = cosine ? splat<V>(1) : flipped(splat<V>(1), x);
   const Phase<V, wide> phase = phase_of(cosine ? 0.5 : 0);
   const V rest = size_of(phase.rest.hi);
-  const V peak = flipped(is_odd(phase.whole) ? -sign : sign, phase.rest.hi);
-  const V zero = flipped(V{}, family == Variant::tan && !in_radians ? (is_odd(phase.whole) ? -sign : sign) : sign);
+  const V peak = flipped(parity_of(phase) * sign, phase.rest.hi);
+  const V zero = flipped(V{}, family == Variant::tan && !in_radians ? parity_of(phase) * sign : sign);
   if (!in_radians && Lanes<V>::all(rest == 0.0)) return exactly(zero);
 
   Number<V, wide> value = scaled(sine_of(kernels, phase), sign);
@@ -92,7 +98,7 @@ inline Estimate<V> estimate_gamma(const Screen<wide>& screen, const Piece<wide>&
   const Estimate<V> at_pole = exactly(logarithm ? splat<V>(ULPSCOPE_INFINITY) : not_a_number<V>());
   if (Lanes<V>::all(pole)) return at_pole;
   if (!logarithm && piece.shape == Piece<wide>::flat) {
-    return choose(pole, at_pole, vanishing(is_odd(phase.whole) ? phase.rest.hi : -phase.rest.hi, wide));
+    return choose(pole, at_pole, vanishing(-parity_of(phase) * phase.rest.hi, wide));
   }
   const Estimate<V> smooth = evaluate_piece(piece, x);
   const Number<V, wide> part = wide ? Number<V, wide>{smooth.hi, smooth.lo} : Number<V, wide>{smooth.hi + smooth.lo};

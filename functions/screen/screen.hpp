@@ -40,8 +40,8 @@ constexpr int screened_arity = 3;
 
 template <class V>
 inline Estimate<V> choose(Mask<V> mask, const Estimate<V>& yes, const Estimate<V>& no) {
-  return {mask ? yes.hi : no.hi, mask ? yes.lo : no.lo, mask ? yes.error : no.error, mask ? yes.unscale : no.unscale,
-          Mask<V>((mask & yes.flat) | ((!mask) & no.flat))};
+  return {pick(mask, yes.hi, no.hi), pick(mask, yes.lo, no.lo), pick(mask, yes.error, no.error),
+          pick(mask, yes.unscale, no.unscale), Mask<V>((mask & yes.flat) | ((!mask) & no.flat))};
 }
 
 template <class V>

@@ -13,6 +13,8 @@
 
 namespace ulpscope {
 
+constexpr size_t max_spans = 1 << 14;  // in one batch
+
 struct Batch {
   std::vector<Span> spans;  // their results lie end to end
   std::vector<u64> list;    // the arguments of listed spans as stored, in two words each if they need them

@@ -12,7 +12,7 @@ HostLane::HostLane(const Signature& signature, const FittedScreen* screen, u32 c
                    const Allocate& allocate)
     : signature_(signature), screen_(screen), capacity_(capacity), evaluate_(std::move(evaluate)) {
   const auto array = [&](int number, const Format& format) -> void* {
-    const size_t lines = size_t{capacity} * format.bytes() / sizeof(Line) + 1;
+    const size_t lines = size_t{capacity} * format.bytes() / sizeof(Line) + 5;  // the judge reads a vector past the end
     if (allocate) return allocate(number, lines * sizeof(Line));
     return memory_.emplace_back(std::make_unique_for_overwrite<Line[]>(lines)).get();
   };

@@ -59,6 +59,12 @@ class Inputs {
   u64 end_;
 };
 
+inline u64 scramble(u64 x) {
+  x = (x ^ x >> 32) * 0xd6e8feb86659fd93ULL;
+  x = (x ^ x >> 32) * 0xd6e8feb86659fd93ULL;
+  return x ^ x >> 32;
+}
+
 // Seeded random numbers that are the same on every platform.
 class Random {
  public:

@@ -178,12 +178,9 @@ inline bool assess(const Screen<wide>& screen, Estimator<wide>& estimator, const
   return true;
 }
 
-// Counts one input, and refers it if MPFR must see it. `sink` is count_score's, with refer(doubtful) too.
-template <bool wide, class Sink>
-inline void judge_carefully(const Screen<wide>& screen, Estimator<wide>& estimator, const Bars& bars, const Span& span,
-                            u32 n, const u64* args, const u64* got, Sink& sink) {
-  Score score;
-  const bool certain = assess(screen, estimator, args, got, score);
+// Counts one assessed input, and refers it if MPFR must see it. `sink` is count_score's, with refer(doubtful) too.
+template <class Sink>
+inline void count_or_refer(bool certain, const Score& score, const Bars& bars, const Span& span, u32 n, Sink& sink) {
   bool record = false;
   if (certain) {
     count_score(score, sink);

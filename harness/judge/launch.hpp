@@ -14,7 +14,13 @@ struct JudgeLaunch {
   Tally* tally;
   Extremes* extremes;  // one for each span
   Referral* queue;
-  u32 queue_capacity;  // the tally counts referrals past it too, so that the batch can be done again in parts
+  u32 queue_capacity;        // the tally counts referrals past it too, so that the batch can be done again in parts
+  unsigned char* leftovers;  // between a GPU's two kernels
 };
+
+// Where the leftovers of the block that starts at this input of the batch are. Each block has two rows to spare.
+constexpr u64 leftovers_offset(u64 input, u64 span) {
+  return input / 4 + (span + input / block_inputs) * 2 * block_threads;
+}
 
 }  // namespace ulpscope

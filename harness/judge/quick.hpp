@@ -67,9 +67,14 @@ struct QuickTally {
   typename Lanes<V>::Counter misrounded{};
   u32 further = 0;  // than one step
 
+  void mark(V error) {
+    low = at_most(error, low);
+    high = at_least(error, high);
+  }
+
   void mark(Mask<V> mask, V error) {
-    low = (mask & (error < low)) ? error : low;
-    high = (mask & (error > high)) ? error : high;
+    low = pick(Mask<V>(mask & (error < low)), error, low);
+    high = pick(Mask<V>(mask & (error > high)), error, high);
   }
 
   // `sink` is count_score's, with add(counter, count) too.
@@ -110,11 +115,14 @@ inline Mask<V> judge_quickly(const QuickRules& rules, int arity, const Operands<
   const V excess = flipped(difference, y);
   const V min_normal = binade_of(wide ? estimate.unscale * rules.min_normal : splat<V>(rules.min_normal));
   // The binade of the result's neighbour on the side of the exact value.
-  const V binade = L::larger_size(binade_of(fused(excess > 0.0 ? splat<V>(-0x1p-53) : V{}, size, size)), min_normal);
+  const V binade =
+      L::larger_size(binade_of(fused(pick(excess > 0.0, splat<V>(-0x1p-53), V{}), size, size)), min_normal);
   const V per_ulp = from_bits<V>(rules.inverse_gap_bits - to_bits(binade));
   const V error = difference * per_ulp;
   const V slack = estimate.error * per_ulp;
-  held &= (size > 0x1p-800) & (fused(slack, splat<V>(4), size_of(error)) < rules.ulp_below);
+  const V exact_size = size - excess;  // negative if the result has the wrong sign
+  held &= (binade > 0x1p-800) & (exact_size > estimate.error) &
+          (fused(slack, splat<V>(4), size_of(error)) < rules.ulp_below);
   if (rules.absolute_below < ULPSCOPE_INFINITY) {
     held &= size_of(difference) + estimate.error < rules.absolute_below * estimate.unscale;
   }
@@ -124,20 +132,21 @@ inline Mask<V> judge_quickly(const QuickRules& rules, int arity, const Operands<
   constexpr double almost_half = 0.5 - 0x1p-30;
   Mask<V> ordinary = held & (distance + slack < almost_half);
   if (L::count > 1 && L::all(ordinary)) {
-    tally.mark(L::every(true), error);
+    tally.mark(error);
     return ordinary;
   }
 
   const V steps = (distance + 0x1p52) - 0x1p52;
-  const V beyond = fused(flipped(binade, excess), splat<V>(-2 * rules.relative_gap), size - excess);
+  const V beyond = fused(flipped(binade, excess), splat<V>(-2 * rules.relative_gap), exact_size);
   Mask<V> wrong = held & !ordinary & (size_of(distance - steps) + slack < almost_half) & (steps < rules.steps_below) &
-                  (beyond > 0.0) & (to_bits(L::larger_size(binade_of(beyond), min_normal)) == to_bits(binade)) &
+                  (beyond > 0.0) & (size > 0.0) &
+                  (to_bits(L::larger_size(binade_of(beyond), min_normal)) == to_bits(binade)) &
                   (result >= rules.range_low) & (result <= rules.range_high);
   ULPSCOPE_UNROLL
   for (int a = 0; a < arity; ++a) wrong &= size_of(args.values[a]) >= rules.arg_min_normal[a];
   L::increment(tally.misrounded, wrong);
   if (L::any(wrong & (steps > 1.0))) {
-    const V counted = wrong ? steps : V{};
+    const V counted = pick(wrong, steps, V{});
     for (int lane = 0; lane < L::count; ++lane) {
       const double many = L::lane(counted, lane);
       if (many <= 1) continue;

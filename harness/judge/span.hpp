@@ -12,8 +12,8 @@ namespace ulpscope {
 using u32 = unsigned;
 using u64 = unsigned long long;
 
-// One argument of the j-th input of a box, as a bit pattern: first + digit * stride + a random number under jitter,
-// where the digit is a field of j.
+// One argument of the j-th input of a box, as a bit pattern: first + digit * stride + a quasi-random number under
+// jitter, where the digit is a field of j.
 template <class W>
 struct Axis {
   W first = 0;
@@ -23,12 +23,6 @@ struct Axis {
   int shift = 0;
 };
 
-ULPSCOPE_DEVICE inline u64 scramble(u64 x) {
-  x = (x ^ x >> 32) * 0xd6e8feb86659fd93ULL;
-  x = (x ^ x >> 32) * 0xd6e8feb86659fd93ULL;
-  return x ^ x >> 32;
-}
-
 ULPSCOPE_DEVICE inline u64 high_product(u64 a, u64 b) {
 #ifdef __CUDA_ARCH__
   return __umul64hi(a, b);
@@ -37,21 +31,44 @@ ULPSCOPE_DEVICE inline u64 high_product(u64 a, u64 b) {
 #endif
 }
 
+// Multiples of these fractions of 2^64, one for each argument, fill a line, square or cube more evenly than random
+// numbers do, and the next costs one addition. They are 1 / phi and the roots of 2, 3 and 7, less their whole parts.
+ULPSCOPE_DEVICE inline u64 irrational(int argument) {
+  return argument == 0   ? 0x9e3779b97f4a7c15ULL
+         : argument == 1 ? 0x6a09e667f3bcc909ULL
+         : argument == 2 ? 0xbb67ae8584caa73bULL
+                         : 0xa54ff53a5f1d36f1ULL;
+}
+
 // `stream` is the input's index plus a number made from the seed.
 template <class W>
 ULPSCOPE_DEVICE inline W axis_value(const Axis<W>& axis, u64 j, u64 stream, int argument) {
-  W value = axis.first + (j >> axis.shift & axis.mask) * axis.stride;
-  if (axis.jitter > 1) {
-    const u64 random = scramble(stream + 0x9e3779b97f4a7c15ULL * static_cast<u64>(argument));
-    value += high_product(random, static_cast<u64>(axis.jitter));
-    if constexpr (sizeof(W) > sizeof(u64)) value += (axis.jitter >> 64) * random;
-  }
+  const u64 fraction = stream * irrational(argument);
+  W value =
+      axis.first + (j >> axis.shift & axis.mask) * axis.stride + high_product(fraction, static_cast<u64>(axis.jitter));
+  if constexpr (sizeof(W) > sizeof(u64)) value += (axis.jitter >> 64) * fraction;
   return value;
 }
 
+// axis_value for evenly spaced inputs of an axis whose digit is j itself or nothing.
+struct Walk {
+  u64 value;
+  u64 value_step;
+  u64 fraction;
+  u64 fraction_step;
+  u64 jitter;
+
+  ULPSCOPE_DEVICE u64 next() {
+    const u64 here = value + high_product(fraction, jitter);
+    value += value_step;
+    fraction += fraction_step;
+    return here;
+  }
+};
+
 // Part of a box or of a list. Its n-th input is the box's (begin + n * step)-th.
 struct Span {
-  enum Source : int { box, consecutive, list };
+  enum Source : int { box, even, consecutive, list };  // even and consecutive are boxes that a Walk serves
 
   Axis<u64> axes[4];
   u64 begin = 0;
@@ -71,16 +88,29 @@ struct Span {
 
   ULPSCOPE_DEVICE u64 argument(const u64* values, int arity, int which, u32 n) const {
     const u64 distance = static_cast<u64>(n) * step;
-    if (source == consecutive) return axes[0].first + begin + distance;
     if (source == list) return values[(begin + n) * arity + which];
     return axis_value(axes[which], begin + distance, stream + distance, which);
   }
 
-  // The arguments of inputs n, n + gap, and so on. Those from `end` on are of no use, but safe to ask for.
+  // One argument of inputs n, n + gap, and so on.
+  ULPSCOPE_DEVICE Walk walk(int which, u32 n, u32 gap) const {
+    const Axis<u64>& axis = axes[which];
+    const u64 distance = static_cast<u64>(n) * step;
+    const u64 leap = static_cast<u64>(gap) * step;
+    return {axis.first + (begin + distance) * axis.stride, leap * axis.stride, (stream + distance) * irrational(which),
+            leap * irrational(which), axis.jitter};
+  }
+
+  // All arguments of those inputs. Those from `end` on are of no use, but safe to ask for.
   template <int arity, int depth, int room>
   ULPSCOPE_DEVICE void arguments(const u64* values, u32 n, u32 gap, u32 end, u64 (&args)[depth][room]) const {
     if (arity == 1 && source == consecutive) {
-      for (int d = 0; d < depth; ++d) args[d][0] = argument(values, 1, 0, n) + static_cast<u64>(gap) * step * d;
+      for (int d = 0; d < depth; ++d) args[d][0] = axes[0].first + begin + (n + static_cast<u64>(gap) * d) * step;
+    } else if (depth > 1 && source == even) {
+      for (int a = 0; a < arity; ++a) {
+        Walk along = walk(a, n, gap);
+        for (int d = 0; d < depth; ++d) args[d][a] = along.next();
+      }
     } else if (source == list) {
       for (int i = 0; i < depth * arity; ++i) {
         args[i / arity][i % arity] =

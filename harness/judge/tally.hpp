@@ -56,7 +56,8 @@ inline void for_each_channel(const Score& score, const Bars& bars, const double*
 constexpr int first_kind_counter = histogram_bins;
 constexpr int misrounded_counter = first_kind_counter + kind_count;
 constexpr int judged_counter = misrounded_counter + 1;
-constexpr int evaluated_counter = judged_counter + 1;
+constexpr int left_counter = judged_counter + 1;  // by a GPU's quick kernel, and not yet taken up by its careful one
+constexpr int evaluated_counter = left_counter + 1;
 constexpr int queued_counter = evaluated_counter + 1;
 constexpr int counter_count = queued_counter + 1;
 

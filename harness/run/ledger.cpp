@@ -103,7 +103,11 @@ void Ledger::offer(int channel, const Entry& entry) {
 Verdict Ledger::judge_and_rank(const Sample& sample) {
   const Verdict verdict = oracle_.judge(sample.args, sample.got);
   ++mpfr_calls_;
-  if (verdict.undecided) return verdict;
+  if (verdict.undecided) {
+    const std::lock_guard lock(mutex_);
+    if (!first_undecided_ || sample.index < first_undecided_->index) first_undecided_ = sample;
+    return verdict;
+  }
   const std::array<double, probe_count> bounds = probes_.bounds_at(sample.args);
   const std::lock_guard lock(mutex_);
   const auto enter = [&](int channel, u64 key) { offer(channel, {{key, sample.index}, sample, verdict}); };
@@ -199,6 +203,10 @@ void Ledger::write(Result& result) const {
   result.inputs = inputs_;
   result.misrounded = counters_[misrounded_counter];
   result.undecided = undecided_;
+  if (first_undecided_ && result.undecided != 0) {
+    result.note += fmt::format("{}the first undecided input is {}", result.note.empty() ? "" : "; ",
+                               format_args(argument_values(oracle_.signature, first_undecided_->args)));
+  }
   result.mpfr_calls = mpfr_calls_;
   for (const Entry& entry : rankings_[0]) result.worst.push_back(case_of(entry));
   if (!result.worst.empty()) result.max_ulp = result.worst[0].ulp;

@@ -71,6 +71,7 @@ class Ledger {
   Plot plot_;
   std::vector<Extremes> bins_;
   u64 inputs_ = 0;
+  std::optional<Sample> first_undecided_;
   std::atomic<u64> undecided_ = 0;
   std::atomic<u64> mpfr_calls_ = 0;
 };

@@ -10,7 +10,7 @@ namespace ulpscope {
 namespace {
 
 constexpr u32 longest_span = 1 << 20;
-constexpr size_t most_spans = 1 << 14;
+
 constexpr u32 unscreened_batch = 256;  // few enough for MPFR to finish soon after an interrupt
 
 Span span_of(const Inputs& inputs, const Box& box, u64 index, u32 count, u32 step) {
@@ -24,6 +24,10 @@ Span span_of(const Inputs& inputs, const Box& box, u64 index, u32 count, u32 ste
     span.axes[a] = {static_cast<u64>(axis.first), static_cast<u64>(axis.stride), static_cast<u64>(axis.jitter),
                     axis.mask, axis.shift};
   }
+  const auto is_even = [](const Axis<Bits>& axis) {
+    return axis.stride == 0 || (axis.shift == 0 && axis.mask == ~0ULL);
+  };
+  if (std::ranges::all_of(box.axes, is_even)) span.source = Span::even;
   if (inputs.arity() == 1 && box.axes[0].stride == 1 && box.axes[0].jitter <= 1) span.source = Span::consecutive;
   return span;
 }
@@ -37,7 +41,7 @@ u64 Portion::fill(const Inputs& inputs, const Signature& signature, u64 begin, u
   boxes.clear();
   const bool fits_words = signature.args[0].bytes() <= 8 && signature.args[1].bytes() <= 8;
   u64 index = begin;
-  while (index < end && boxes.size() < most_spans) {
+  while (index < end && boxes.size() < max_spans) {
     const Box& box = inputs.boxes[inputs.box_of(index)];
     const u64 left = std::min(box.index + box.count, end) - index;
     const auto count = static_cast<u32>(std::min<u64>((left + step - 1) / step, longest_span));

@@ -34,6 +34,9 @@ Lattice::Lattice(const Format& format, int exponent) : format_(format), exponent
 
 Box Lattice::box(Bits phase, Bits width, u64 count, bool negative, Random& random) const {
   const u64 least = format_.min_normal<u64>();
+  // More floats than this cannot be evenly spaced and keep within the width.
+  const auto most = static_cast<u64>(std::sqrt(static_cast<long double>(width) * 0x1p-128L * least / 4));
+  count = std::min(count, most + 2);
   const u64 room = least / 2 / count;  // for one stride
   u64 stride = 1;
   for (const Convergent& convergent : convergents_) {
@@ -53,7 +56,7 @@ Box Lattice::box(Bits phase, Bits width, u64 count, bool negative, Random& rando
     significand += static_cast<i64>(moves) * convergent.steps;
   }
   significand = std::clamp(significand, least, least + least / 2 - 1);
-  Box box{.count = std::min(count, least / 2)};
+  Box box{.count = count};
   const Bits size = (Bits(exponent_ - format_.emin) << (format_.precision - 1)) + significand;
   box.axes[0] = {format_.with_sign(size, negative), stride, 0, ~0ULL};
   return box;

@@ -11,8 +11,8 @@ namespace ulpscope {
 namespace {
 
 constexpr int least_phase_exponent = 12;
-constexpr int phase_bits = 60;      // of a site's phases
-constexpr double most_doubts = 16;  // expected in one sample
+constexpr int phase_bits = 60;     // of a site's phases
+constexpr double most_doubts = 1;  // expected in one sample
 
 Extent part_of(const Extent& extent, int part, int parts) {
   const Bits start = extent.size() * part / parts;
@@ -131,7 +131,7 @@ Site Terrain::near(const Site& parent, u64 count, Random& random) const {
     const Bits centre = offset < 0 ? extent.low - static_cast<Bits>(-offset) : extent.low + static_cast<Bits>(offset);
     if (parent.exponent != 0) {
       const Bits start = centre + (Bits{1} << phase_bits);
-      const auto span = static_cast<Bits>(std::clamp(width, 0x1p40L, 0x1p57L));
+      const auto span = static_cast<Bits>(std::clamp(width, 0x1p12L, 0x1p57L));
       child.region[0].low = (start - span / 2) % (Bits{1} << phase_bits);
       child.region[0].high = child.region[0].low + span;
       const int exponent = parent.exponent + (random.below(3) == 0 ? random.between(-4, 4) : 0);
@@ -152,18 +152,21 @@ u64 Terrain::affordable(const Region& region, u64 count) const {
       args[a] = from_order(grid_.scales[a].format, region[a].low + region[a].size() * point / 6);
     doubt = std::max(doubt, preparation_.screen->doubt_at(args));
   }
-  return doubt * static_cast<double>(count) <= most_doubts ? count : static_cast<u64>(most_doubts / doubt);
+  return doubt * static_cast<double>(count) <= most_doubts ? count : static_cast<u64>(most_doubts / doubt) + 1;
 }
 
 void Terrain::sample(const Site& site, u64 count, Inputs& inputs, Random& random) {
   if (site.exponent == 0) return inputs.add_sampled(site.region, affordable(site.region, count));
   const Lattice& lattice = lattices_.try_emplace(site.exponent, binary64(), site.exponent).first->second;
   constexpr int shift = 128 - phase_bits;
-  Box box = lattice.box(site.region[0].low << shift, site.region[0].size() << shift, count, site.negative, random);
-  const Bits middle = to_order(binary64(), box.axes[0].first + box.count / 2 * box.axes[0].stride);
-  box.count = affordable({Extent{middle, middle}}, box.count);
-  box.bin = grid_.bin_of({box.axes[0].first});
-  inputs.add_box(box);
+  for (int boxes = 0; boxes < 4 && count > 0; ++boxes) {
+    Box box = lattice.box(site.region[0].low << shift, site.region[0].size() << shift, count, site.negative, random);
+    count -= box.count;
+    const Bits middle = to_order(binary64(), box.axes[0].first + box.count / 2 * box.axes[0].stride);
+    box.count = affordable({Extent{middle, middle}}, box.count);
+    box.bin = grid_.bin_of({box.axes[0].first});
+    inputs.add_box(box);
+  }
 }
 
 }  // namespace ulpscope

@@ -55,10 +55,10 @@ template <class V, bool wide>
 inline Logarithm<V, wide> binary_logarithm(const Kernels<wide>& kernels, V x) {
   Split<V> parts = split(x);
   const Mask<V> upper = parts.mantissa > 1.4142;
-  const V m = upper ? parts.mantissa * 0.5 : parts.mantissa;
+  const V m = pick(upper, parts.mantissa * 0.5, parts.mantissa);
   const auto above = exact_sum(m, splat<V>(1));
   const auto s = Number<V, wide>{m - 1.0} / Number<V, wide>{above.hi, above.lo};
-  return {upper ? parts.exponent + 1.0 : parts.exponent, odd_function(kernels.logarithm, s)};
+  return {pick(upper, parts.exponent + 1.0, parts.exponent), odd_function(kernels.logarithm, s)};
 }
 
 }  // namespace ulpscope

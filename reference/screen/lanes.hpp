@@ -42,8 +42,12 @@ struct Lanes<double> {
   static double root(double x) { return __builtin_sqrt(x); }
   static double absolute(double x) { return __builtin_fabs(x); }
 #endif
+  static double pick(Mask mask, double yes, double no) { return mask ? yes : no; }
+  static double greater(double a, double b) { return a > b ? a : b; }
+  static double lesser(double a, double b) { return a < b ? a : b; }
   static bool any(Mask mask) { return mask; }
   static bool all(Mask mask) { return mask; }
+  static double splat(double x) { return x; }
   static Mask every(bool truth) { return truth; }
   static Mask within(Word x, u64 first, u64 length) { return x - first < length; }
   // Of two numbers that are not negative.
@@ -63,7 +67,7 @@ constexpr u64 bits_of_one = 1023ULL << 52;
 
 template <class V>
 inline V splat(double x) {
-  return x - V{};
+  return Lanes<V>::splat(x);
 }
 template <class V>
 inline typename Lanes<V>::Word to_bits(V x) {
@@ -82,16 +86,20 @@ inline V nearest(V x) {
   return Lanes<V>::nearest(x);
 }
 template <class V>
+inline V pick(Mask<V> mask, V yes, V no) {
+  return Lanes<V>::pick(mask, yes, no);
+}
+template <class V>
 inline V size_of(V x) {
   return Lanes<V>::absolute(x);
 }
 template <class V>
 inline V at_least(V x, V low) {
-  return x > low ? x : low;
+  return Lanes<V>::greater(x, low);
 }
 template <class V>
 inline V at_most(V x, V high) {
-  return x < high ? x : high;
+  return Lanes<V>::lesser(x, high);
 }
 template <class V>
 inline V clamped(V x, double low, double high) {
@@ -140,9 +148,9 @@ struct Split {
 template <class V>
 inline Split<V> split(V x) {
   const Mask<V> subnormal = size_of(x) < 0x1p-1022;
-  const V normal = subnormal ? x * 0x1p64 : x;
+  const V normal = pick(subnormal, x * 0x1p64, x);
   const V biased = from_bits<V>((to_bits(normal) & exponent_mask) >> 52 | 1075ULL << 52) - 0x1p52;
-  return {mantissa_of(normal), biased - (subnormal ? splat<V>(1087) : splat<V>(1023))};
+  return {mantissa_of(normal), biased - pick(subnormal, splat<V>(1087), splat<V>(1023))};
 }
 
 }  // namespace ulpscope

@@ -93,7 +93,7 @@ inline Number<V, wide> scaled(Number<V, wide> a, V factor) {
 
 template <class V, bool wide>
 inline Number<V, wide> choose(Mask<V> mask, Number<V, wide> yes, Number<V, wide> no) {
-  return {mask ? yes.hi : no.hi, mask ? yes.lo : no.lo};
+  return {pick(mask, yes.hi, no.hi), pick(mask, yes.lo, no.lo)};
 }
 
 // The shape of the screen's polynomials. Narrow ones serve results of up to 24 bits, wide ones of up to 53.

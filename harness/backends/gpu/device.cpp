@@ -18,8 +18,13 @@ T* as_pointer(DevicePointer pointer) {
   return std::bit_cast<T*>(pointer);
 }
 
-size_t bytes_per_input(const Signature& signature) {
-  return signature.results[0].bytes() + (signature.outputs == 2 ? signature.results[1].bytes() : 0);
+size_t results_bytes(const Signature& signature, size_t capacity) {
+  return capacity * (signature.results[0].bytes() + (signature.outputs == 2 ? signature.results[1].bytes() : 0)) +
+         overrun_bytes;
+}
+
+size_t leftovers_bytes(const Program& program, size_t capacity) {
+  return program.judges[0] == nullptr ? 0 : leftovers_offset(capacity, std::min(capacity, max_spans) + 1);
 }
 
 class GpuLane final : public Lane {
@@ -66,12 +71,12 @@ class GpuLane final : public Lane {
   void judge(const Batch& batch, Harvest& harvest) override {
     DevicePointer launch = space_.control.at();
     std::array<void*, 1> parameters = {&launch};
-    start(program_.judge, batch, parameters.data());
+    for (void* kernel : program_.judges) start(kernel, batch, parameters.data());
     harvest.extremes.resize(batch.spans.size());
     const std::string_view extremes = bytes_of(std::span(harvest.extremes));
     harvest.tally = read_tally(extremes.size());
     std::memcpy(harvest.extremes.data(), control_.data() + extremes_offset, extremes.size());
-    if (harvest.tally.counters[judged_counter] != batch.count)
+    if (harvest.tally.counters[judged_counter] != batch.count || harvest.tally.counters[left_counter] != 0)
       throw MeasureError("the judge's kernel did not run to its end");
     harvest.referrals.resize(std::min(harvest.tally.counters[queued_counter], launch_.queue_capacity));
     download(harvest.referrals.data(), space_.queue.at(), harvest.referrals.size() * sizeof(Referral));
@@ -101,7 +106,8 @@ class GpuLane final : public Lane {
                as_pointer<Tally>(space_.control.at(tally_offset)),
                as_pointer<Extremes>(space_.control.at(extremes_offset)),
                as_pointer<Referral>(space_.queue.at()),
-               std::min<u32>(capacity_, space_.queue.size() / sizeof(Referral))};
+               std::min<u32>(capacity_, space_.queue.size() / sizeof(Referral)),
+               as_pointer<unsigned char>(space_.results.at(results_bytes(*program_.signature, capacity_)))};
     std::memcpy(control_.data(), &launch_, sizeof launch_);
     upload(space_.control.at(), control_.data(), control_.size());
   }
@@ -193,16 +199,17 @@ void Device::upload(DevicePointer to, std::string_view bytes) {
   vendor_.check(vendor_.driver().synchronize(stream), "copy to the device");
 }
 
-Program Device::load(const Signature& signature, const Module& subject, const std::string& symbol, const Module* judge,
+Program Device::load(const Signature& signature, const Module& subject, const std::string& symbol, const Judges& judges,
                      const FittedScreen* screen) {
   vendor_.select(ordinal_);
   Program program{&signature, kernel(subject, symbol)};
   if (screen == nullptr) return program;
-  program.judge = kernel(*judge, "ulpscope_judge");
-  if (!screen->kernels().empty()) {
+  for (size_t i = 0; i < judges.size(); ++i) {
+    program.judges[i] = kernel(*judges[i], "ulpscope_judge");
+    if (screen->kernels().empty()) continue;
     DevicePointer constants = 0;
     size_t bytes = 0;
-    vendor_.check(vendor_.driver().find_global(&constants, &bytes, loaded(*judge), "ulpscope_kernels"),
+    vendor_.check(vendor_.driver().find_global(&constants, &bytes, loaded(*judges[i]), "ulpscope_kernels"),
                   "find the judge's constants");
     upload(constants, screen->kernels().substr(0, bytes));
   }
@@ -228,14 +235,15 @@ void Device::add_lanes(const Program& program, int count, u32 capacity, LaneSet&
   }
   capacity = std::max(capacity, least_capacity);
   for (const std::shared_ptr<Workspace>& space : spaces) {
-    while (!space->results.try_reserve(vendor_, capacity * bytes_per_input(*program.signature) + overrun_bytes)) {
+    while (!space->results.try_reserve(
+        vendor_, results_bytes(*program.signature, capacity) + leftovers_bytes(program, capacity))) {
       if (capacity <= least_capacity) vendor_.check(out_of_memory, "allocate memory");
       capacity /= 4;
     }
     lanes.push_back(std::make_unique<GpuLane>(vendor_, ordinal_, program, space, capacity));
   }
   for (const std::shared_ptr<Workspace>& space : spaces) {
-    if (program.judge != nullptr && !space->queue.try_reserve(vendor_, most_referrals * sizeof(Referral)))
+    if (program.judges[0] != nullptr && !space->queue.try_reserve(vendor_, most_referrals * sizeof(Referral)))
       space->queue.reserve(vendor_, least_capacity * sizeof(Referral));
   }
 }

@@ -32,11 +32,13 @@ struct Workspace {
   std::vector<char> on_host[max_outputs];
 };
 
+using Judges = std::array<const Module*, 2>;  // the quick kernel and the careful one
+
 // What one job runs on a device.
 struct Program {
   const Signature* signature = nullptr;
   void* subject = nullptr;
-  void* judge = nullptr;
+  std::array<void*, 2> judges{};
   DevicePointer screen = 0;
 };
 
@@ -44,7 +46,7 @@ class Device {
  public:
   Device(Vendor& vendor, int ordinal) : vendor_(vendor), ordinal_(ordinal) { vendor.select(ordinal); }
 
-  Program load(const Signature& signature, const Module& subject, const std::string& symbol, const Module* judge,
+  Program load(const Signature& signature, const Module& subject, const std::string& symbol, const Judges& judges,
                const FittedScreen* screen);
 
   // Lanes for batches of up to `capacity` inputs, or smaller ones if memory is short.

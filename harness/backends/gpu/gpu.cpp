@@ -47,9 +47,10 @@ int common_width(std::span<const Format> formats) {
   return common && std::ranges::count(formats, first) == std::ssize(formats) ? first.width : 0;
 }
 
-// One kernel serves every function of the same shape.
-Unit judge_unit(const Vendor& vendor, const Job& job) {
-  static const std::string kernel = flattened("harness/judge/kernel.cuh");
+// The quick kernel and the careful one. They serve every function of the same shape.
+std::array<Unit, 2> judge_units(const Vendor& vendor, const Job& job) {
+  static const std::array kernels = {flattened("harness/judge/gpu/quick.cuh"),
+                                     flattened("harness/judge/gpu/careful.cuh")};
   const Signature& signature = job.overload.signature;
   const int arg_width = common_width({signature.args, static_cast<size_t>(signature.arity)});
   const bool common = arg_width != 0 && job.overload.recipe != Recipe::table;
@@ -62,7 +63,13 @@ Unit judge_unit(const Vendor& vendor, const Job& job) {
       signature.arity, signature.outputs, arg_width,
       common_width({signature.results, static_cast<size_t>(signature.outputs)}));
   const auto [before, after] = vendor.judge_brackets();
-  return {{shape, vendor.judge_flags()}, before + kernel + after, "ulpscope_judge"};
+  std::array<Unit, 2> units;
+  for (size_t i = 0; i < units.size(); ++i) {
+    // All in the prelude, so that no two are compiled together.
+    units[i] = {
+        {fmt::format("{}{}{}{}", shape, before, kernels[i], after), vendor.judge_flags()}, "", "ulpscope_judge"};
+  }
+  return units;
 }
 
 class Gpu final : public Backend {
@@ -86,7 +93,7 @@ class Gpu final : public Backend {
   void build(std::span<const Job* const> jobs) override {
     std::array<std::vector<Unit>, 2> units;  // for the run-time compiler, and for nvcc or hipcc
     for (const Job* job : jobs) {
-      if (job->screened) units[0].push_back(judge_unit(*vendor_, *job));
+      if (job->screened) std::ranges::move(judge_units(*vendor_, *job), std::back_inserter(units[0]));
     }
     for (const Job* job : jobs) {
       const bool by_program = job->subject.needs_headers || vendor_->needs_program(job->subject.spelling.prelude);
@@ -98,7 +105,7 @@ class Gpu final : public Backend {
 
   std::map<std::string, std::string> environment(const Job& job) override {
     std::map<std::string, std::string> facts = built_.at(gpu_unit(job).key()).environment();
-    if (job.screened) (void)built_.at(judge_unit(*vendor_, job).key()).module();
+    if (job.screened) judges_of(job);
     facts["architecture"] = architecture_;
     if (ordinals_.empty()) return facts;
     facts["device"] = name_;
@@ -110,7 +117,7 @@ class Gpu final : public Backend {
     const Signature& signature = job.overload.signature;
     const Unit unit = gpu_unit(job);
     const Module& subject = built_.at(unit.key()).module();
-    const Module* judge = request.screen != nullptr ? &built_.at(judge_unit(*vendor_, job).key()).module() : nullptr;
+    const Judges judges = request.screen != nullptr ? judges_of(job) : Judges{};
     const size_t most = request.for_host ? request.largest_batch
                                          : lane_bytes / signature.outputs / std::max(signature.results[0].bytes(), 4);
     const size_t sharing = request.inputs >= inputs_worth_sharing() && !request.for_host ? ordinals_.size() : 1;
@@ -118,7 +125,7 @@ class Gpu final : public Backend {
     std::vector<LaneSet> by_device(sharing);
     for (size_t i = 0; i < sharing; ++i) {
       Device& device = devices_.try_emplace(ordinals_[i], *vendor_, ordinals_[i]).first->second;
-      device.add_lanes(device.load(signature, subject, unit.symbol, judge, request.screen),
+      device.add_lanes(device.load(signature, subject, unit.symbol, judges, request.screen),
                        request.for_host ? thread_count() : lanes_per_device, capacity, by_device[i]);
     }
     // The devices take turns, so that all have work even if there are fewer threads than lanes.
@@ -129,6 +136,11 @@ class Gpu final : public Backend {
   }
 
  private:
+  Judges judges_of(const Job& job) {
+    const std::array<Unit, 2> units = judge_units(*vendor_, job);
+    return {&built_.at(units[0].key()).module(), &built_.at(units[1].key()).module()};
+  }
+
   std::unique_ptr<Vendor> vendor_;
   std::string architecture_;
   std::string name_;

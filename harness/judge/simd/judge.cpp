@@ -20,8 +20,11 @@ template <class T>
 void generate_as(const Span& span, const u64* list, int arity, int which, T* __restrict args) {
   const Span local = span;
   if (local.source == Span::consecutive) {
-    T value = static_cast<T>(local.argument(list, arity, which, 0));
+    T value = static_cast<T>(local.walk(0, 0, 1).value);
     for (u32 n = 0; n < local.count; ++n, value += local.step) args[n] = value;
+  } else if (local.source == Span::even) {
+    Walk walk = local.walk(which, 0, 1);
+    for (u32 n = 0; n < local.count; ++n) args[n] = static_cast<T>(walk.next());
   } else {
     for (u32 n = 0; n < local.count; ++n) args[n] = static_cast<T>(local.argument(list, arity, which, n));
   }
@@ -98,13 +101,41 @@ class Column {
   }
 
  private:
-  Element decoded_[tile_inputs];
+  Element decoded_[tile_inputs + Lanes<Vector>::count];
 };
 
-// Clears each input's bit in `done` (a byte for each vector) unless the quick path dealt with this output of it.
+// The inputs of a tile that the quick path left.
+struct Leftovers {
+  u64 words[tile_inputs / 64] = {};
+
+  void add(size_t input) { words[input / 64] |= 1ULL << input % 64; }
+};
+
+template <bool wide, class Element>
+ULPSCOPE_FLAT void exact_pass(const Screen<wide>& shared, Tile& tile, int output, const Element* const* columns,
+                              const Element* results, Leftovers& leftovers) {
+  const Screen<wide> screen = shared;
+  const QuickRules rules(screen, tile.launch.spans[tile.span], output);
+  const u32 offset = tile.offset();
+  const int reads_bits = needs_bits(screen.variant) ? screen.signature.arity : 0;
+  QuickTally<double> tally;
+  for (u32 i = 0; i < tile.size; ++i) {
+    u64 bits[screened_arity] = {};
+    for (int a = 0; a < reads_bits; ++a) bits[a] = load(tile.args[a], screen.signature.args[a], offset + i);
+    const Operands<double> args{{columns[0][i], columns[1][i], columns[2][i]}, bits};
+    Latitude latitude = Latitude::none;
+    const Estimate<double> estimate =
+        estimate_exact(screen, bits, args.values, screen.signature.packed ? 0 : output, latitude);
+    if (!judge_quickly<wide, false, double>(rules, screened_arity, args, estimate, results[i], true, tally, tile))
+      leftovers.add(i);
+  }
+  tally.flush(tile);
+}
+
+// It reads up to a vector past the end of the tile.
 template <bool wide, Recipe recipe, class Element>
 ULPSCOPE_FLAT void quick_pass(const Screen<wide>& shared, Tile& tile, int output, const Element* const* columns,
-                              const Element* __restrict results, unsigned char* __restrict done) {
+                              const Element* results, Leftovers& leftovers) {
   using L = Lanes<Vector>;
   const Screen<wide> screen = shared;
   const QuickRules rules(screen, tile.launch.spans[tile.span], output);
@@ -112,94 +143,85 @@ ULPSCOPE_FLAT void quick_pass(const Screen<wide>& shared, Tile& tile, int output
   const Element* const x = columns[0];
   const Element* const y = columns[1];
   const Element* const z = columns[2];
-  const u32 vectors = tile.size / L::count;
-  Latitude latitude = Latitude::none;
-  if constexpr (recipe == Recipe::exact) {
-    QuickTally<double> tally;
-    const u32 offset = tile.offset();
-    const bool reads_bits = needs_bits(screen.variant);
-    for (u32 i = 0; i < vectors * L::count; ++i) {
-      u64 bits[screened_arity] = {};
-      for (int a = 0; reads_bits && a < screen.signature.arity; ++a)
-        bits[a] = load(tile.args[a], screen.signature.args[a], offset + i);
-      const Operands<double> args{{x[i], y[i], z[i]}, bits};
-      const Estimate<double> estimate =
-          estimate_exact(screen, bits, args.values, screen.signature.packed ? 0 : output, latitude);
-      if (!judge_quickly<wide, false, double>(rules, arity, args, estimate, results[i], true, tally, tile)) {
-        done[i / L::count] &= ~(1U << i % L::count);
-      }
-    }
-    tally.flush(tile);
-  } else {
-    QuickTally<Vector> tally;
-    const int table = recipe == Recipe::table || recipe == Recipe::periodic ? output : 0;
-    Estimator<wide> estimator;
-    for (size_t v = 0; v < vectors;) {
-      estimator.template around<Vector>(screen, recipe, table, x[v * L::count], [&](auto estimate_at, auto reach) {
-        for (; v < vectors; ++v) {
-          const size_t i = v * L::count;
-          const Operands<Vector> args{
-              {L::load(x + i), arity > 1 ? L::load(y + i) : Vector{}, arity > 2 ? L::load(z + i) : Vector{}}};
-          const L::Mask held = reach.holds(args.values[0]);
-          if ((L::packed(held) & 1) == 0) return;
-          const L::Mask judged = judge_quickly<wide, decltype(reach)::flat>(
-              rules, arity, args, estimate_at(args, latitude), L::load(results + i), held, tally, tile);
-          if (!L::all(judged)) done[v] &= L::packed(judged);
+  const size_t size = tile.size;
+  const int table = recipe == Recipe::table || recipe == Recipe::periodic ? output : 0;
+  Estimator<wide> estimator;
+  QuickTally<Vector> tally;
+  for (size_t i = 0; i < size;) {
+    estimator.template around<Vector>(screen, recipe, table, x[i], [&](auto estimate_at, auto reach) {
+      for (size_t taken = L::count; taken == L::count && i < size; i += taken) {
+        const Operands<Vector> args{
+            {L::load(x + i), arity > 1 ? L::load(y + i) : Vector{}, arity > 2 ? L::load(z + i) : Vector{}}};
+        L::Mask held = L::every(true);
+        if (const L::Mask reached = reach.holds(args.values[0]); !L::all(reached) || size - i < L::count) {
+          taken = smaller<size_t>(__builtin_ctzll(~L::packed(reached)), size - i);
+          if (taken == 0) return;
+          held = L::first(taken);
         }
-      });
-    }
-    tally.flush(tile);
+        Latitude latitude = Latitude::none;
+        const L::Mask judged = judge_quickly<wide, decltype(reach)::flat>(
+            rules, arity, args, estimate_at(args, latitude), L::load(results + i), held, tally, tile);
+        if (L::all(judged)) continue;
+        for (u64 left = L::packed(held & !judged); left != 0; left &= left - 1)
+          leftovers.add(i + __builtin_ctzll(left));
+      }
+    });
   }
+  tally.flush(tile);
 }
 
 template <bool wide>
-ULPSCOPE_FLAT void careful_pass(const Screen<wide>& screen, Tile& tile, const unsigned char* done) {
+ULPSCOPE_FLAT bool assess_with(const Screen<wide>& screen, Estimator<wide>& estimator, const u64* args, const u64* got,
+                               Score& score) {
+  return assess(screen, estimator, args, got, score);
+}
+
+template <bool wide>
+ULPSCOPE_FLAT void careful_pass(const Screen<wide>& screen, Tile& tile, u32 first, u64 left) {
   const Signature& signature = screen.signature;
   Estimator<wide> estimator;
-  for (u32 i = 0; i < tile.size; ++i) {
-    if (i % vector_lanes == 0 && done[i / vector_lanes] == 0xff) i += vector_lanes - 1;
-    if ((done[i / vector_lanes] >> i % vector_lanes & 1) != 0) continue;
+  for (; left != 0; left &= left - 1) {
+    const u32 i = first + __builtin_ctzll(left);
     u64 args[screened_arity] = {};
     for (int a = 0; a < signature.arity; ++a) args[a] = load(tile.args[a], signature.args[a], tile.offset() + i);
     tile.referral = {{}, tile.span, tile.begin + i, 0};
     for (int o = 0; o < signature.outputs; ++o) {
       tile.referral.got[o] = load(tile.launch.results[o], signature.results[o], tile.offset() + i);
     }
-    judge_carefully(screen, estimator, tile.launch.bars, tile.launch.spans[tile.span], tile.begin + i, args,
-                    tile.referral.got, tile);
+    Score score;
+    const bool certain = assess_with(screen, estimator, args, tile.referral.got, score);
+    count_or_refer(certain, score, tile.launch.bars, tile.launch.spans[tile.span], tile.begin + i, tile);
   }
 }
 
 template <bool wide>
 ULPSCOPE_FLAT void judge_tile(const Screen<wide>& screen, Tile& tile) {
   using Element = typename Column<wide>::Element;
-  static const Element zeros[tile_inputs] = {};
+  static const Element zeros[tile_inputs + Lanes<Vector>::count] = {};
   const Signature& signature = screen.signature;
   Column<wide> buffers[screened_arity + 1];
   const Element* columns[screened_arity] = {zeros, zeros, zeros};
   for (int a = 0; a < signature.arity; ++a)
     columns[a] = buffers[a].decode(tile.args[a], signature.args[a], tile, false);
 
-  unsigned char done[tile_inputs / vector_lanes + 1];
-  __builtin_memset(done, 0xff, sizeof done);
-  done[tile.size / vector_lanes] = 0;
+  Leftovers leftovers;
   for (int o = 0; o < signature.outputs; ++o) {
     const Element* results = buffers[screened_arity].decode(tile.launch.results[o], signature.results[o], tile, true);
     switch (screen.recipe) {
-      case Recipe::table: quick_pass<wide, Recipe::table>(screen, tile, o, columns, results, done); break;
-      case Recipe::periodic: quick_pass<wide, Recipe::periodic>(screen, tile, o, columns, results, done); break;
-      case Recipe::gamma: quick_pass<wide, Recipe::gamma>(screen, tile, o, columns, results, done); break;
-      case Recipe::bessel: quick_pass<wide, Recipe::bessel>(screen, tile, o, columns, results, done); break;
-      case Recipe::power: quick_pass<wide, Recipe::power>(screen, tile, o, columns, results, done); break;
-      case Recipe::angle: quick_pass<wide, Recipe::angle>(screen, tile, o, columns, results, done); break;
-      case Recipe::norm: quick_pass<wide, Recipe::norm>(screen, tile, o, columns, results, done); break;
+      case Recipe::table: quick_pass<wide, Recipe::table>(screen, tile, o, columns, results, leftovers); break;
+      case Recipe::periodic: quick_pass<wide, Recipe::periodic>(screen, tile, o, columns, results, leftovers); break;
+      case Recipe::gamma: quick_pass<wide, Recipe::gamma>(screen, tile, o, columns, results, leftovers); break;
+      case Recipe::bessel: quick_pass<wide, Recipe::bessel>(screen, tile, o, columns, results, leftovers); break;
+      case Recipe::power: quick_pass<wide, Recipe::power>(screen, tile, o, columns, results, leftovers); break;
+      case Recipe::angle: quick_pass<wide, Recipe::angle>(screen, tile, o, columns, results, leftovers); break;
+      case Recipe::norm: quick_pass<wide, Recipe::norm>(screen, tile, o, columns, results, leftovers); break;
       default:
-        if constexpr (wide) quick_pass<wide, Recipe::exact>(screen, tile, o, columns, results, done);
+        if constexpr (wide) exact_pass(screen, tile, o, columns, results, leftovers);
     }
   }
-  unsigned char every = 0xff;
-  for (u32 v = 0; v < (tile.size + vector_lanes - 1) / vector_lanes; ++v) every &= done[v];
-  if (every != 0xff) careful_pass(screen, tile, done);
+  for (u32 word = 0; word < tile_inputs / 64; ++word) {
+    if (leftovers.words[word] != 0) careful_pass(screen, tile, 64 * word, leftovers.words[word]);
+  }
   tile.add(judged_counter, tile.size);
 }
 
@@ -217,14 +239,11 @@ ULPSCOPE_FLAT void judge(const JudgeLaunch& launch, bool wide, u32 span_count, c
   }
 }
 
-template <bool wide>
-bool assess_with(const void* screen, const u64* args, const u64* got, Score& score) {
-  Estimator<wide> estimator;
-  return assess(*static_cast<const Screen<wide>*>(screen), estimator, args, got, score);
-}
-
 ULPSCOPE_FLAT bool assess_one(const void* screen, bool wide, const u64* args, const u64* got, Score& score) {
-  return wide ? assess_with<true>(screen, args, got, score) : assess_with<false>(screen, args, got, score);
+  Estimator<true> for_wide;
+  Estimator<false> for_narrow;
+  return wide ? assess_with(*static_cast<const Screen<true>*>(screen), for_wide, args, got, score)
+              : assess_with(*static_cast<const Screen<false>*>(screen), for_narrow, args, got, score);
 }
 
 }  // namespace

@@ -20,17 +20,20 @@ __device__ inline void run_block(const Span* spans, const u64* list, u32* evalua
   const u32 begin = blockIdx.x * block_inputs;
   if (begin >= span.count) return;
   const u32 end = span.count - begin < block_inputs ? span.count : begin + block_inputs;
-  const bool consecutive = arity == 1 && span.source == Span::consecutive;
-  u64 in[arity] = {consecutive ? span.argument(list, 1, 0, begin + threadIdx.x) : 0};
-  const u64 stride = static_cast<u64>(span.step) * block_threads;
+  Walk walks[arity];
+  for (int a = 0; a < arity; ++a) walks[a] = span.walk(a, begin + threadIdx.x, block_threads);
 #pragma unroll 1
   for (u32 n = begin + threadIdx.x; n < end; n += block_threads) {
-    if (!consecutive) {
-#pragma unroll
+    u64 in[arity];
+    if (arity == 1 && span.source == Span::consecutive) {
+      in[0] = walks[0].value;
+      walks[0].value += walks[0].value_step;
+    } else if (span.source == Span::even) {
+      for (int a = 0; a < arity; ++a) in[a] = walks[a].next();
+    } else {
       for (int a = 0; a < arity; ++a) in[a] = span.argument(list, arity, a, n);
     }
     evaluate(in, span.offset + n);
-    in[0] += stride;
   }
   if (threadIdx.x == 0) atomicAdd(evaluated, end - begin);
 }
