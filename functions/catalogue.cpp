@@ -76,7 +76,7 @@ Records trigonometry() {
     {.name = "cosh", .definition = from_mpfr(mpfr_cosh), .range = {"1", "inf"}, .complex = from_mpc(mpc_cosh)},
     {.name = "tanh", .definition = from_mpfr(mpfr_tanh), .range = {"-1", "1"}, .complex = complex_tangent(true)},
     {.name = "asinh", .definition = from_mpfr(mpfr_asinh), .complex = from_mpc(mpc_asinh)},
-    {.name = "acosh", .definition = from_mpfr(mpfr_acosh), .range = {"0", "inf"}, .domain = {1, inf}, .complex = from_mpc(mpc_acosh)},
+    {.name = "acosh", .definition = from_mpfr(mpfr_acosh), .range = {"0", "inf"}, .domain = {1, inf}, .complex = complex_area_cosine()},
     {.name = "atanh", .definition = from_mpfr(mpfr_atanh), .domain = {-1, 1}, .complex = from_mpc(mpc_atanh)},
   };
 }
@@ -140,8 +140,8 @@ Records arithmetic() {
   return {
     an_operator(exact("add", "r(rr)", Variant::add, from_mpfr(mpfr_add))),
     an_operator(exact("sub", "r(rr)", Variant::sub, from_mpfr(mpfr_sub))),
-    an_operator(exact("mul", "r(rr)", Variant::mul, from_mpfr(mpfr_mul)), complex_arithmetic(mpc_mul)),
-    an_operator(exact("div", "r(rr)", Variant::div, from_mpfr(mpfr_div)), complex_arithmetic(mpc_div)),
+    an_operator(exact("mul", "r(rr)", Variant::mul, from_mpfr(mpfr_mul)), complex_arithmetic(false)),
+    an_operator(exact("div", "r(rr)", Variant::div, from_mpfr(mpfr_div)), complex_arithmetic(true)),
     an_operator({.name = "neg", .definition = from_mpfr(mpfr_neg)}),
     an_operator({.name = "rcp", .definition = composed("1 / x")}),
     {.name = "fabs", .definition = from_mpfr(mpfr_abs)},
@@ -179,9 +179,7 @@ Records arithmetic() {
 
 Records integer_and_complex() {
   const auto extremum = [](std::string name, bool maximum) {
-    Function function = exact(std::move(name), "r(rr)", maximum ? Variant::fmax : Variant::fmin, extreme(maximum));
-    function.integer = function.definition;
-    return function;
+    return Function{.name = std::move(name), .signature = "r(rr)", .pairing = Pairing::similar_size, .integer = extreme(maximum)};
   };
   return {
     {.name = "abs", .complex = complex_to_real(mpc_abs), .integer = integer_result(from_mpfr(mpfr_abs))},
@@ -219,6 +217,9 @@ Records predicates() {
     comparison("isgreaterequal", Variant::ge, mpfr_greaterequal_p),
     comparison("islessgreater", Variant::lessgreater, mpfr_lessgreater_p),
     comparison("isunordered", Variant::unordered, mpfr_unordered_p),
+    // The consistency suite: its value is whether a rule holds.
+    {.name = "predicates", .definition = from_test([](mpfr_srcptr, mpfr_srcptr) { return 1; }), .signature = "b(rr)",
+     .recipe = Recipe::none, .pairing = Pairing::similar_size, .promotes = false},
   };
 }
 

@@ -19,7 +19,7 @@ const Vocabulary& vocabulary() {
   static const Vocabulary words = [] {
     const auto is_usable = [](const Function& function) {
       return function.definition.evaluate && function.signature[1] == '(' && function.signature[2] != 'p' &&
-             function.signature[0] != 't' && function.variant != Variant::nextafter;
+             function.signature[0] != 't' && function.variant != Variant::nextafter && function.name != "predicates";
     };
     Vocabulary all{[is_usable](std::string_view name) -> const Definition* {
       const auto found = std::ranges::find(catalogue(), name, &Function::name);

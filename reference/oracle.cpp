@@ -72,7 +72,7 @@ void add_complex_parts(const Format& format, const std::vector<Exact>& values, c
   if (!values[0].value.is_finite() || !values[1].value.is_finite()) return;
   if (format.magnitude(got[0]) > format.max_finite<Bits>() || format.magnitude(got[1]) > format.max_finite<Bits>())
     return;
-  if (values[0].latitude != Latitude::none || values[1].latitude != Latitude::none) return;
+  if (values[0].latitude == Latitude::any || values[1].latitude == Latitude::any) return;
   Real error;
   Real size;
   mpfr_hypot(error, difference(format, got[0], values[0].value), difference(format, got[1], values[1].value),
@@ -83,6 +83,18 @@ void add_complex_parts(const Format& format, const std::vector<Exact>& values, c
   set_errors(format, error, size, norm);
   verdict.parts[2] = norm.ulp;
   verdict.score.relative = norm.relative;
+}
+
+// Where both parts of a complex result may be NaN, C asks only for "an infinity": one infinite part, whatever the
+// other.
+Exact as_allowed(const Signature& signature, const std::vector<Exact>& values, const Outputs& got, int output) {
+  Exact value = values[output];
+  if (signature.complex_result && values[0].latitude == Latitude::or_nan && values[1].latitude == Latitude::or_nan) {
+    const Format& format = signature.results[0];
+    value.latitude = format.is_inf(got[0]) || format.is_inf(got[1]) ? Latitude::any : Latitude::none;
+  }
+  if (value.certainty == Exact::Certainty::near && value.value.is_zero()) value.latitude = Latitude::either_sign;
+  return value;
 }
 
 }  // namespace
@@ -117,13 +129,12 @@ Verdict Oracle::judge(const Args& args, const std::vector<Exact>& values, const 
   Verdict verdict;
   for (int o = 0; o < signature.outputs; ++o) {
     const Format& format = signature.results[o];
-    Exact value = values[o];
-    if (value.certainty == Exact::Certainty::near && value.value.is_zero()) value.latitude = Latitude::either_sign;
+    const Exact value = as_allowed(signature, values, got, o);
     verdict.undecided = verdict.undecided || value.certainty == Exact::Certainty::undecided ||
                         (value.certainty == Exact::Certainty::near && side_matters(*this, format, value.value));
     Score score = score_output(*this, format, value, got[o], verdict.rounded[o], false);
     if (score.misrounded && flushed != args) {
-      const Exact at_zero = exact(flushed)[o];
+      const Exact at_zero = as_allowed(signature, exact(flushed), got, o);
       const Bits expected = round_to(format, rounding, at_zero.value).bits;
       if (at_zero.certainty != Exact::Certainty::undecided &&
           (same_value(format, got[o], expected) || is_allowed(at_zero.latitude, format, got[o], expected))) {

@@ -53,8 +53,9 @@ Definition bessel_of_order(bool second_kind);
 // complex.cpp
 Definition from_mpc(int (*function)(mpc_ptr, mpc_srcptr, mpc_rnd_t));
 Definition complex_to_real(int (*function)(mpfr_ptr, mpc_srcptr, mpfr_rnd_t));
-Definition complex_arithmetic(int (*function)(mpc_ptr, mpc_srcptr, mpc_srcptr, mpc_rnd_t));
+Definition complex_arithmetic(bool divides);
 Definition complex_tangent(bool hyperbolic);
+Definition complex_area_cosine();
 Definition complex_power();
 Definition conjugate();
 

@@ -7,6 +7,7 @@ namespace ulpscope {
 namespace {
 
 constexpr mpfr_prec_t guard_bits = 32;
+constexpr long highest_order = 1024;  // the time for one value grows with the order
 constexpr mpfr_rnd_t nearest = MPFR_RNDN;
 
 Real pi_to(mpfr_prec_t precision) {
@@ -94,6 +95,10 @@ Definition bessel_of_order(bool second_kind) {
             Real& value = out[0].value;
             const Real& x = call.args[1];
             const long order = mpfr_get_si(call.args[0], MPFR_RNDZ);
+            if (std::abs(order) > highest_order) {
+              out[0].certainty = Exact::Certainty::undecided;
+              return;
+            }
             // MPFR's series are slow between the order and its square.
             if (std::abs(order) > 1 && x.is_regular() &&
                 (second_kind ? !x.is_negative() : mpfr_cmpabs_ui(x, std::abs(order)) > 0)) {

@@ -39,12 +39,22 @@ std::string exact_values(const Job& job) {
   return parts.size() == 1 ? parts[0] : fmt::format("({})", fmt::join(parts, ", "));
 }
 
+std::string rules_broken(const Result& result) {
+  std::string text;
+  for (const Consistency& rule : result.consistency)
+    text += rule.violations == 0 ? "" : fmt::format("  violated {}\n", rule.rule);
+  return text + fmt::format("  holding  {} of {} rules\n",
+                            std::ranges::count(result.consistency, 0U, &Consistency::violations),
+                            result.consistency.size());
+}
+
 std::string explain(const Job& job, const Result& result) {
   std::string text = printable(title(result)) + "\n";
   if (result.status != Status::measured)
     return text + fmt::format("  {}: {}\n", status_names[result.status], result.reason);
   for (const Value& value : argument_values(job.overload.signature, job.listed->front()))
     text += fmt::format("  input    {}\n", shown(value));
+  if (!result.consistency.empty()) return text + rules_broken(result);
   if (result.undecided != 0) return text + "  exact    undecided\n";
   const Case& input = result.worst.empty() ? result.mismatches.begin()->second.examples.at(0) : result.worst[0];
   const std::string verdict = input.kind != Kind::none ? kind_names[input.kind]

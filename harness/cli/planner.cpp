@@ -7,6 +7,7 @@
 
 #include "harness/backends/backend.hpp"
 #include "harness/cli/subjects.hpp"
+#include "harness/run/consistency.hpp"
 #include "reference/formats.hpp"
 #include "reference/names.hpp"
 
@@ -189,8 +190,11 @@ class Planner {
     const bool has_mode = place.chooser->has_mode(job.planned.mode);
     const bool all = std::ranges::count(wanted.subjects, "all") != 0;
     bool found = false;
-    const std::vector<Subject> subjects =
-        has_mode ? place.chooser->subjects(job.overload, type, job.planned.mode, job.rounding) : std::vector<Subject>();
+    std::vector<Subject> subjects;
+    if (has_mode) {
+      subjects = is_suite(job) ? place.chooser->compose_suite(job, type)
+                               : place.chooser->subjects(job.overload, type, job.planned.mode, job.rounding);
+    }
     for (const Subject& subject : subjects) {
       const Spelling& spelling = subject.spelling;
       const bool usual = !found && spelling.route != "intrinsic";
@@ -204,7 +208,8 @@ class Planner {
       added.planned.subject = spelling.label;
       added.planned.route = spelling.route;
       if (!spelling.flags.empty()) added.planned.environment["flags"] = spelling.flags;
-      added.planned.environment[subject.command.empty() ? "expression" : "command"] = spelling.code + subject.command;
+      if (job.parts.empty())
+        added.planned.environment[subject.command.empty() ? "expression" : "command"] = spelling.code + subject.command;
       added.planned.eval_options =
           eval_options(added, place, spelling.route == "intrinsic" || &subject != subjects.data());
     }
@@ -263,7 +268,8 @@ class Planner {
   [[nodiscard]] u64 default_samples(Job& job) const {
     const bool on_gpu = std::ranges::all_of(places_, &Place::judges_on_gpu);
     if (job.screened) return on_gpu ? 1ULL << 32 : 1ULL << 22;
-    job.planned.note = "MPFR or MPC judges every input here, so the default sample is smaller; --samples sets it";
+    if (!is_suite(job))
+      job.planned.note = "MPFR or MPC judges every input here, so the default sample is smaller; --samples sets it";
     return job.overload.signature.complex_args || job.overload.function->max_order != 0 ? 1 << 14 : 1 << 16;
   }
 
@@ -271,7 +277,7 @@ class Planner {
     choose_ranges(job);
     InputSet& named = job.planned.input_set;
     job.seed = request_.seed.empty() ? 0 : parse_count("--seed", request_.seed);
-    if (!request_.search.empty()) {
+    if (!request_.search.empty() && !is_suite(job)) {
       const bool timed = std::string_view("smh").find(request_.search.back()) != std::string_view::npos;
       job.search = timed ? Budget{0, parse_duration("--search", request_.search)}
                          : Budget{parse_count("--search", request_.search)};

@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "harness/backends/opencl/source.hpp"
+#include "harness/run/consistency.hpp"
 #include "harness/subjects/source.hpp"
 #include "harness/system/process.hpp"
 #include "reference/errors.hpp"
@@ -107,6 +108,31 @@ std::vector<Subject> SubjectChooser::subjects(const Overload& overload, const Ty
          .positions = spelling.form == Spelling::Form::batch ? batch_length : 1});
   }
   return backend_ == "opencl" ? opencl::with_vector_widths(subjects, rounding) : subjects;
+}
+
+std::vector<Subject> SubjectChooser::compose_suite(Job& job, const Type& type) const {
+  if (!(request_.expr + request_.batch + request_.command).empty())
+    throw UsageError("predicates checks many functions at once, so name yours in a --library file");
+  std::vector<Job> parts;
+  std::vector<Subject> whole;
+  for (const auto& [name, against_itself] : suite_predicates()) {
+    Job& part = parts.emplace_back(job);
+    part.overload = overload_of(function_named(name), type).value();
+    const std::vector<Subject> found = subjects(part.overload, type, job.planned.mode, job.rounding);
+    if (found.empty()) {
+      part.planned.status = Status::unsupported;
+      continue;
+    }
+    part.subject = found[0];
+    Spelling& spelling = part.subject.spelling;
+    if (against_itself && spelling.form == Spelling::Form::expression) spelling.code = "y = x, " + spelling.code;
+    whole = {{.spelling = {.label = request_.label.empty() ? "consistency" : request_.label,
+                           .route = request_.library.empty() ? "native" : "library",
+                           .flags = spelling.flags},
+              .positions = std::max(part.subject.positions, whole.empty() ? 1 : whole[0].positions)}};
+  }
+  if (!whole.empty()) job.parts = std::move(parts);
+  return whole;
 }
 
 std::vector<std::string> SubjectChooser::eval_options() const {

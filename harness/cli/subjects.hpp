@@ -17,6 +17,9 @@ class SubjectChooser {
   [[nodiscard]] std::vector<Subject> subjects(const Overload& overload, const Type& type, const std::string& mode,
                                               Rounding rounding) const;
 
+  // Gives the `predicates` job its parts. Returns a subject that only names the whole, or none if there is no part.
+  [[nodiscard]] std::vector<Subject> compose_suite(Job& job, const Type& type) const;
+
   // The options that make `eval` choose the same code.
   [[nodiscard]] std::vector<std::string> eval_options() const;
 

@@ -118,7 +118,7 @@ std::vector<Peers> find_peers(const std::vector<Job>& jobs) {
   for (size_t i = 0; i < jobs.size(); ++i) {
     const Result& it = jobs[i].planned;
     // Only the host has a format wider than a word.
-    if (it.status == Status::measured && jobs[i].overload.signature.results[0].bytes() <= 8)
+    if (it.status == Status::measured && jobs[i].parts.empty() && jobs[i].overload.signature.results[0].bytes() <= 8)
       groups[{it.run, it.function, it.type, it.rounding}].push_back(i);
   }
   std::vector<Peers> found;

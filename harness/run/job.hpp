@@ -34,6 +34,7 @@ struct Job {
   Overload overload;
   Rounding rounding = Rounding::nearest;
   Subject subject;
+  std::vector<Job> parts;  // of the `predicates` suite, which has no subject of its own
   std::string backend;
   std::optional<int> device;
 

@@ -6,6 +6,7 @@
 #include <set>
 #include <utility>
 
+#include "harness/run/consistency.hpp"
 #include "harness/system/cache.hpp"
 #include "harness/system/watch.hpp"
 #include "reference/parallel.hpp"
@@ -26,8 +27,11 @@ class Backends {
       for (const size_t i : plan.comparisons[task - plan.jobs.size()]) compared.insert(i);
     }
     for (size_t i = 0; i < plan.jobs.size(); ++i) {
-      if (is_runnable(plan.jobs[i]) && (i >= first || (measured[i] && compared.contains(i))))
-        jobs[key_of(plan.jobs[i])].push_back(&plan.jobs[i]);
+      const Job& job = plan.jobs[i];
+      if (i < first && !(measured[i] && compared.contains(i))) continue;
+      for (const Job& part : job.parts.empty() ? std::span(&job, 1) : std::span(job.parts)) {
+        if (is_runnable(part)) jobs[key_of(job)].push_back(&part);
+      }
     }
     for (const auto& entry : jobs) {
       const Target target{entry.first.first, entry.first.second, plan.architecture};
@@ -149,11 +153,12 @@ void work(const Plan& plan, size_t first, const std::vector<std::optional<Progre
     Progress outcome{job.planned, Progress::finished};
     bool ran = false;
     try {
-      if (is_runnable(job)) outcome.result.environment.merge(backends.of(job).environment(job));
+      if (is_runnable(job)) outcome.result.environment.merge(environment_of(job, backends.of(job)));
       if (is_runnable(job) && plan.architecture.empty()) {
         const std::unique_ptr<Preparation> preparation = preparer.take(task);
         ran = true;
-        outcome = measure(job, *preparation, backends.of(job), plan.shard, earlier[task], tell);
+        outcome = job.parts.empty() ? measure(job, *preparation, backends.of(job), plan.shard, earlier[task], tell)
+                                    : check_consistency(job, *preparation->inputs, backends.of(job), plan.shard);
       }
     } catch (const Unsupported& absence) {
       outcome.result = failed(job, Status::unsupported, absence.what());

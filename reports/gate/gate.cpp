@@ -44,6 +44,8 @@ std::optional<std::string> condition_left(const Limit& limit, const std::vector<
 struct Terms {
   std::vector<Check> checks;
   Words notes;  // why a limit is lifted
+  bool lifted = false;
+  Kinds allowed = 0;  // under every check
 };
 
 Terms terms_for(const Gate::State& state, const Result& result) {
@@ -60,17 +62,27 @@ Terms terms_for(const Gate::State& state, const Result& result) {
       matching.push_back(&limit);
       if (limit.only_allows()) (set.published ? allowed : allowed_by_user) |= limit.allowed;
     }
+    terms.allowed |= allowed;
     for (const Limit* limit : matching) {
       const std::optional<std::string> where = condition_left(*limit, matching);
       if (!where) continue;
+      terms.lifted = terms.lifted || limit->ungated;
       if (limit->ungated && limit->where.empty() && !limit->note.empty()) terms.notes.push_back(limit->note);
       for (const Bound& bound : limit->bounds) {
         terms.checks.push_back({{bound.metric, bound.text, *where, allowed | limit->allowed}, bound.constant, limit});
       }
     }
   }
-  for (Check& check : terms.checks) check.probe.allowed |= allowed_by_user;
+  terms.allowed = terms.checks.empty() ? terms.allowed | allowed_by_user : ~Kinds{0};
+  for (Check& check : terms.checks) terms.allowed &= check.probe.allowed |= allowed_by_user;
   return terms;
+}
+
+// A rule's violations count as flushed on subnormal inputs, and as wrong values on any input.
+std::uint64_t unexcused(const Consistency& rule, Kinds allowed) {
+  if ((allowed & bit_of(Kind::wrong_value)) != 0) return 0;
+  const bool flushes = (allowed & bit_of(Kind::flushed)) != 0 && rule.by_class.contains("subnormal");
+  return rule.violations - (flushes ? rule.by_class.at("subnormal") : 0);
 }
 
 void require_match(const Rule& rule, std::string_view what, std::span<const Result> planned) {
@@ -139,14 +151,16 @@ class Judgement {
       finding.exceeded = std::max(finding.exceeded, decision.exceeded);
       if (!finding.witness) finding.witness = decision.witness;
     }
-    if (answers.empty())
-      return {.reasons = terms.checks.empty() ? terms.notes : Words{"no input met a limit's condition"}};
     for (const Consistency& rule : result.consistency) {
-      if (rule.violations == 0) continue;
+      const std::uint64_t violations = unexcused(rule, terms.allowed);
+      // Consistency needs no figure, so any limit asks for it.
+      if (violations == 0 || (answers.empty() && (!state_.bounded || terms.lifted))) continue;
       answers.insert(Answer::fails);
-      finding.reasons.push_back(fmt::format("'{}' fails on {}", rule.rule, counted(rule.violations, "input")));
+      finding.reasons.push_back(fmt::format("'{}' fails on {}", rule.rule, counted(violations, "input")));
       if (!finding.witness) finding.witness = first_of(rule.examples);
     }
+    if (answers.empty())
+      return {.reasons = terms.checks.empty() ? terms.notes : Words{"no input met a limit's condition"}};
     finding.outcome = answers.contains(Answer::unknown) ? Outcome::undecidable : Outcome::passed;
     if (answers.contains(Answer::fails)) finding.outcome = Outcome::failed;
     waive(result, finding);
