@@ -163,6 +163,7 @@ std::string eval_command(const Result& result, const Case& input) {
   std::vector<std::string> words{"ulpscope", "eval", result.function};
   words.insert(words.end(), input.replay.begin(), input.replay.end());
   words.insert(words.end(), result.eval_options.begin(), result.eval_options.end());
+  if (input.position) words.insert(words.end(), {"--position", std::to_string(*input.position)});
   return shell_line(words);
 }
 

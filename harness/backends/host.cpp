@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cfenv>
 
+#include "harness/backends/command.hpp"
 #include "harness/backends/float_mode.hpp"
 #include "harness/backends/host_lane.hpp"
 #include "harness/judge/host_judge.hpp"
@@ -45,18 +46,23 @@ class Host final : public Backend {
  public:
   void build(std::span<const Job* const> jobs) override {
     std::vector<Unit> units;
-    for (const Job* job : jobs) units.push_back(host_unit(*job));
+    for (const Job* job : jobs) {
+      if (job->subject.command.empty()) units.push_back(host_unit(*job));
+    }
     built_ = build_units(host_toolchain(), units);
   }
 
   std::map<std::string, std::string> environment(const Job& job) override {
+    if (!job.subject.command.empty()) return Command::environment(job);
     std::map<std::string, std::string> facts = built_.at(host_unit(job).key()).environment();
     facts["device"] = cpu_;
-    facts["library"] = fmt::format("glibc {}", gnu_get_libc_version());
+    facts["library"] += fmt::format("{}glibc {}", facts["library"].empty() ? "" : ", ", gnu_get_libc_version());
     return facts;
   }
 
   LaneSet open(const Job& job, const LaneRequest& request) override {
+    command_.reset();
+    if (!job.subject.command.empty()) return command_.emplace(job).lanes(request);
     const Unit unit = host_unit(job);
     const Loaded& loaded = load(built_.at(unit.key()).module());
     const auto kernel = reinterpret_cast<HostKernel>(dlsym(loaded.handle, unit.symbol.c_str()));
@@ -83,6 +89,10 @@ class Host final : public Backend {
     return lanes;
   }
 
+  void finish() override {
+    if (command_) command_->finish();
+  }
+
  private:
   struct Loaded {
     Descriptor file;  // kept open, so that no other module gets its name
@@ -106,6 +116,7 @@ class Host final : public Backend {
   std::string cpu_ = cpu_name();
   std::map<std::string, Built> built_;
   std::map<const Module*, Loaded> loaded_;
+  std::optional<Command> command_;
 };
 
 }  // namespace

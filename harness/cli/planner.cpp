@@ -6,6 +6,7 @@
 #include <charconv>
 
 #include "harness/backends/backend.hpp"
+#include "harness/cli/listed_inputs.hpp"
 #include "harness/cli/subjects.hpp"
 #include "harness/run/consistency.hpp"
 #include "reference/formats.hpp"
@@ -93,6 +94,8 @@ class Planner {
     const int ways = int{request.exhaustive} + int{!request.samples.empty()} +
                      int{!request.search.empty() || !request.inputs.empty()};
     if (ways > 1) throw UsageError("choose one of --exhaustive, --samples, and --inputs or --search");
+    if (request.inputs.empty() && !request.columns.empty()) throw UsageError("--column needs --inputs");
+    if (!request.inputs.empty()) listed_.emplace(request);
     for (const std::string& name : request.types) {
       if (name != "all") type_named(name);
     }
@@ -110,6 +113,7 @@ class Planner {
         if (const std::optional<Overload> overload = overload_of(*wanted.function, type))
           add_overload(wanted, type, *overload);
       }
+      if (jobs_.size() == before && listed_ && !listed_->refusal.empty()) throw UsageError(listed_->refusal);
       if (jobs_.size() == before && !request_.functions.empty()) add_meaningless(wanted);
     }
     if (jobs_.empty()) throw UsageError("nothing matches these functions, types and subjects");
@@ -167,6 +171,7 @@ class Planner {
     job.timeout = request_.timeout.empty() ? 0 : parse_duration("--timeout", request_.timeout);
     job.screened = !request_.no_screen && overload.recipe != Recipe::none;
     choose_inputs(job);
+    if (listed_ && !listed_->give_to(job)) return;
     for (const Place& place : places_) {
       job.backend = place.backend;
       job.device = place.device;
@@ -197,7 +202,7 @@ class Planner {
     }
     for (const Subject& subject : subjects) {
       const Spelling& spelling = subject.spelling;
-      const bool usual = !found && spelling.route != "intrinsic";
+      const bool usual = &subject == subjects.data() && spelling.route != "intrinsic";
       const bool only_way = !found && job.rounding != Rounding::nearest;
       if (!all &&
           (wanted.subjects.empty() ? !usual && !only_way : std::ranges::count(wanted.subjects, spelling.label) == 0))
@@ -210,8 +215,7 @@ class Planner {
       if (!spelling.flags.empty()) added.planned.environment["flags"] = spelling.flags;
       if (job.parts.empty())
         added.planned.environment[subject.command.empty() ? "expression" : "command"] = spelling.code + subject.command;
-      added.planned.eval_options =
-          eval_options(added, place, spelling.route == "intrinsic" || &subject != subjects.data());
+      added.planned.eval_options = eval_options(added, place, !usual);
     }
     if (found || (!all && !wanted.subjects.empty())) return;
     Result& absent = add(job).planned;
@@ -317,6 +321,7 @@ class Planner {
   const Request& request_;
   u64 shards_;
   std::vector<Place> places_;
+  std::optional<ListedInputs> listed_;
   std::vector<Job> jobs_;
 };
 

@@ -45,6 +45,20 @@ std::string include_line(const Request& request, const std::string& header) {
   return name.starts_with('<') ? fmt::format("#include {}\n", name) : fmt::format("#include \"{}\"\n", name);
 }
 
+// A compiler passes over a mistyped -I in silence, and the system's copy of the library would be measured instead.
+void check_folders(const Request& request) {
+  const std::vector<std::string> flags = split_words(request.flags);
+  for (size_t i = 0; i < flags.size() && !request.library.empty(); ++i) {
+    for (const std::string_view option : {"-I", "-isystem"}) {
+      if (!flags[i].starts_with(option)) continue;
+      const std::string folder =
+          flags[i] == option && i + 1 < flags.size() ? flags[i + 1] : flags[i].substr(option.size());
+      if (!fs::is_directory(fs::current_path() / request.directory / folder.substr(folder.starts_with('=') ? 1 : 0)))
+        throw UsageError(fmt::format("--flags: there is no folder '{}'", folder));
+    }
+  }
+}
+
 }  // namespace
 
 SubjectChooser::SubjectChooser(const Request& request, const std::string& backend)
@@ -61,9 +75,11 @@ SubjectChooser::SubjectChooser(const Request& request, const std::string& backen
   if (!request.command.empty() && !(request.library + request.flags + request.compiler).empty()) {
     throw UsageError("--command runs a program, so --library, --flags and --compiler do not apply");
   }
-  if ((!request.batch.empty() || !request.command.empty()) && backend != "host")
-    throw UsageError("--batch and --command need --backend host");
-  for (const std::string* words : {&request.flags, &request.command}) split_words(*words);
+  if (!request.batch.empty() && backend != "host") throw UsageError("--batch needs --backend host");
+  if (!request.command.empty() && backend != "host")
+    throw UsageError("--command needs --backend host; the program itself may use any device");
+  if (!request.command.empty() && split_words(request.command).empty()) throw UsageError("--command is blank");
+  check_folders(request);
   for (const std::string& header : request.includes) includes_ += include_line(request, header);
 }
 
@@ -74,6 +90,7 @@ bool SubjectChooser::has_mode(const std::string& mode) const {
 std::vector<Subject> SubjectChooser::subjects(const Overload& overload, const Type& type, const std::string& mode,
                                               Rounding rounding) const {
   if (!request_.command.empty()) {
+    if (type.form == Type::Form::packed || overload.signature.packed || rounding != Rounding::nearest) return {};
     return {{.spelling = {.label = request_.label.empty() ? request_.command : request_.label, .route = "command"},
              .directory = request_.directory,
              .command = request_.command}};
@@ -140,7 +157,9 @@ std::vector<std::string> SubjectChooser::eval_options() const {
   const auto add = [&](const char* name, const std::string& value) {
     if (!value.empty()) options.insert(options.end(), {name, value});
   };
-  add("--directory", request_.directory == "." ? "" : request_.directory);
+  const bool has_paths =
+      !(includes_ + request_.library + request_.command + request_.compiler + request_.flags).empty();
+  if (has_paths && request_.directory != ".") add("--directory", request_.directory);
   add("--library", request_.library);
   for (const std::string& header : request_.includes) add("--include", header);
   add("--expr", request_.expr);

@@ -119,6 +119,7 @@ Progress measure(const Job& job, const Preparation& preparation, Backend& backen
   }
   if (shard.index == 0 && !watch().stop) sweep.retry(job.retries);
   if (job.search && shard.index == 0) blank.growth = search(job, preparation, sweep, ledger, start);
+  backend.finish();
   return progress(next < end || (job.search && watch().stop));
 }
 

@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <mutex>
 #include <set>
-#include <sstream>
 
 #include "harness/backends/backend.hpp"
+#include "harness/subjects/diagnostics.hpp"
 #include "harness/system/cache.hpp"
 #include "reference/parallel.hpp"
 
@@ -16,7 +16,6 @@ namespace ulpscope {
 namespace {
 
 constexpr size_t most_together = 64;
-constexpr size_t longest_log = 6000;
 
 using Units = std::vector<const Unit*>;
 
@@ -25,18 +24,6 @@ std::string stamp_of(const std::string& path) {
   if (stat(path.c_str(), &status) != 0) return "absent";
   return fmt::format("{} {} {}.{} {}.{}", status.st_ino, status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec,
                      status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
-}
-
-// What the compiler objected to, without the place: that is in source which the user never sees.
-std::string first_error(const std::string& log) {
-  std::istringstream lines(log);
-  for (std::string line; std::getline(lines, line);) {
-    for (const std::string_view mark : {"error: ", "error   : ", "undefined reference"}) {
-      if (const size_t at = line.find(mark); at != std::string::npos)
-        return line.substr(mark.back() == ' ' ? at + mark.size() : at);
-    }
-  }
-  return log.substr(0, log.find('\n'));
 }
 
 // The units of one setting.
@@ -87,7 +74,7 @@ class Group {
   void fail(const Units& units, const std::string& message) {
     const std::lock_guard lock(mutex_);
     for (const Unit* unit : units)
-      built.try_emplace(unit->key(), nullptr, "it does not compile:\n" + message.substr(0, longest_log), false);
+      built.try_emplace(unit->key(), nullptr, "it does not compile:\n" + as_the_user_sees(message), false);
   }
 
   std::map<std::string, Built> built;
@@ -133,7 +120,11 @@ const Module& Built::module() const {
 }
 
 std::map<std::string, std::string> Built::environment() const {
-  return {{"compiler", module().compiler}, {"sources", module().sources}};
+  std::map<std::string, std::string> facts = {{"compiler", module().compiler}, {"sources", module().sources}};
+  constexpr std::string_view mark = "ulpscope library: ";  // see ULPSCOPE_LIBRARY
+  if (const size_t at = module().binary.find(mark); at != std::string::npos)
+    facts["library"] = &module().binary[at + mark.size()];
+  return facts;
 }
 
 std::map<std::string, Built> build_units(const Toolchain& toolchain, const std::vector<Unit>& units) {

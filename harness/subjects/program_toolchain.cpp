@@ -47,7 +47,8 @@ std::string version_in(const std::string& output) {
   return output.substr(0, output.find('\n'));
 }
 
-// The same on any machine. The system's files are left out: the versions of compiler and library stand for them.
+}  // namespace
+
 std::string digest_of_contents(const std::vector<std::string>& paths) {
   constexpr size_t largest_read = 16;  // MiB; the size stands for a larger file
   std::set<std::string> parts;
@@ -58,8 +59,6 @@ std::string digest_of_contents(const std::vector<std::string>& paths) {
   }
   return parts.empty() ? "" : digest(pack({parts.begin(), parts.end()})).substr(0, 12);
 }
-
-}  // namespace
 
 std::vector<std::string> ProgramToolchain::program_for(const Setting& setting) const {
   const std::string& name = setting.compiler.empty() ? program_ : setting.compiler;

@@ -29,4 +29,7 @@ class ProgramToolchain final : public Toolchain {
   bool links_;
 };
 
+// The same on any machine. The system's files are left out: the versions of compiler and library stand for them.
+std::string digest_of_contents(const std::vector<std::string>& paths);
+
 }  // namespace ulpscope

@@ -117,7 +117,7 @@ std::string host_entry(const Job& job) {
   const Signature& signature = job.overload.signature;
   std::string text = fmt::format(
       "extern \"C\" __attribute__((visibility(\"default\"))) void {}(const void* const* args, void* const* results, "
-      "unsigned begin, unsigned end, [[maybe_unused]] unsigned long long index, volatile unsigned* at) {{\n",
+      "unsigned begin, unsigned end, [[maybe_unused]] unsigned long long index, volatile unsigned* at) noexcept {{\n",
       placeholder);
   if (spelling.form == Form::batch) {
     const auto columns = [](const std::vector<std::string>& types, const char* array, int parts) {

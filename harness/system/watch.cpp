@@ -74,10 +74,12 @@ void record_culprit_on_death() {
   action.sa_flags = SA_ONSTACK;
   for (const int signal : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP, SIGALRM})
     sigaction(signal, &action, nullptr);
-  std::atexit([] {
-    record(own_call);
-    std::_Exit(EXIT_FAILURE);
-  });
+  on_exit(
+      [](int status, void* /*unused*/) {
+        record(own_call);
+        std::_Exit(status);
+      },
+      nullptr);
 }
 
 SubjectCall::SubjectCall(const Signature* signature, const void* const* args) : call_(call_of_this_thread()) {

@@ -12,6 +12,11 @@
 #define ULPSCOPE_COPY __builtin_memcpy
 #endif
 
+// An adapter names its library and version with this. Macros in the words are expanded.
+#define ULPSCOPE_QUOTE(...) #__VA_ARGS__
+#define ULPSCOPE_LIBRARY(...) \
+  __attribute__((used)) ULPSCOPE_DEVICE char ulpscope_library[] = "ulpscope library: " ULPSCOPE_QUOTE(__VA_ARGS__);
+
 namespace ulpscope {
 
 template <int bytes>
