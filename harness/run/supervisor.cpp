@@ -112,7 +112,8 @@ class Supervisor {
       }
       if (seconds_since(saved_) >= seconds_between_saves) save_journal();
       bar_.draw(task_);
-      if (!stopping && (watch().stop || !(cause = overdue()).empty())) {
+      if (!stopping && !watch().stop) cause = overdue();
+      if (!stopping && (watch().stop || !cause.empty())) {
         stopping = Clock::now();
         if (!cause.empty()) kill(worker, cause.starts_with("the subject") ? SIGALRM : SIGKILL);
       }
