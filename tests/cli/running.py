@@ -23,16 +23,15 @@ inline float subject(float x) {
 
 def long_run(ulpscope):
     ulpscope.write("subject.hpp", SUBJECT)
-    return "run square --exact x*x --include subject.hpp --expr subject(x) --type f32 --range 1:4 --exhaustive".split() + [
-        "--backend", "host", "--threads", "1", "--label", f"{ulpscope.folder.name}-{os.getpid()}"
-    ]
+    code = "--exact x*x --include subject.hpp --expr subject(x)"
+    return f"run square {code} --type f32 --range 1:4 --exhaustive --backend host --threads 1".split()
 
 
 def start(ulpscope, *words, env=None, launcher=()):
     """MARK lets `processes` find all that the run starts."""
     env = {**os.environ, "MARK": str(ulpscope.folder), **(env or {})}
-    pipe = subprocess.PIPE
-    return subprocess.Popen([*launcher, PROGRAM, *words], cwd=ulpscope.folder, env=env, stdout=pipe, stderr=pipe, text=True)
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    return subprocess.Popen([*launcher, PROGRAM, *words], cwd=ulpscope.folder, env=env, text=True, **pipes)
 
 
 def finish(process, expect):

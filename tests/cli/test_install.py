@@ -148,7 +148,8 @@ def test_the_example_fetches_the_sources(tmp_path):
         FetchContent_Declare(ulpscope GIT_REPOSITORY file://{origin} GIT_TAG main
                              SOURCE_DIR {fetched} BINARY_DIR {fetched})
     """)
-    same = re.findall(r"(?m)^(?:ULPSCOPE_WERROR|CMAKE_CXX_COMPILER_LAUNCHER):.*", (BUILD / "CMakeCache.txt").read_text())
+    settings = (BUILD / "CMakeCache.txt").read_text()
+    same = re.findall(r"(?m)^(?:ULPSCOPE_WERROR|CMAKE_CXX_COMPILER_LAUNCHER):.*", settings)
     (tmp_path / "user").mkdir()
     check_example(
         tmp_path / "user",
