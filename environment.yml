@@ -16,3 +16,4 @@ dependencies:
   - tomlplusplus
   - pugixml
   - xxhash
+  - opencl-headers

@@ -38,10 +38,12 @@ install_packages() {
 
 install_build_packages() {
   install_packages g++ cmake ninja-build pkg-config libmpfr-dev libmpc-dev libfmt-dev libcli11-dev nlohmann-json3-dev \
-    opencl-c-headers libtomlplusplus-dev libpugixml-dev libxxhash-dev "$@"
+    opencl-c-headers libtomlplusplus-dev libpugixml-dev libxxhash-dev opencl-c-headers "$@"
 }
 
-install_test_build_packages() { install_build_packages ccache libgtest-dev libgmock-dev libvalijson-dev; }
+install_test_build_packages() {
+  install_build_packages ccache libgtest-dev libgmock-dev libvalijson-dev 'libamdhip64-dev?'
+}
 
 install_node_modules() {
   command -v npm >/dev/null || install_packages nodejs npm

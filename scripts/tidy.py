@@ -25,7 +25,8 @@ class Tidy:
         self.sources = sorted({entry["file"] for entry in entries if build not in Path(entry["file"]).parents})
         words = [word for entry in entries for word in shlex.split(entry["command"])]
         definitions = {word.split("=")[0]: word for word in words if word.startswith("-D")}
-        self.flags = ["-std=c++20", "-w", "-ferror-limit=0", f"-I{ROOT}", *definitions.values()]
+        headers = {f"-isystem{folder}" for flag, folder in zip(words, words[1:]) if flag == "-isystem"}
+        self.flags = ["-std=c++20", "-w", "-ferror-limit=0", f"-I{ROOT}", *headers, *definitions.values()]
 
     def run(self, sources: list[str], *options: str) -> "subprocess.CompletedProcess[str]":
         with tempfile.NamedTemporaryFile("w", dir=self.build, prefix="unit-", suffix=".cpp") as unit:
