@@ -82,7 +82,7 @@ Records trigonometry() {
 }
 
 Function bessel(std::string name, Variant variant, int order, Definition definition) {
-  return {.name = std::move(name), .definition = shaped(Shape::oscillating, std::move(definition)),
+  return {.name = std::move(name), .definition = shaped(Shape::oscillating, fading(std::move(definition))),
           .recipe = Recipe::bessel, .variant = variant, .domain = {variant == Variant::y ? 0 : -inf, inf},
           .folded = Interval{32, inf}, .smooth_parts = {bessel_modulus(order), bessel_lag(order)}};
 }

@@ -64,6 +64,12 @@ Definition with_either_zero(Definition definition) {
   });
 }
 
+Definition fading(Definition definition) {
+  return amended(std::move(definition), [](const Call& call, Exact& out) {
+    if (call.args[0].is_inf() && out.value.is_zero()) out.latitude = Latitude::either_sign;
+  });
+}
+
 Definition integer_result(Definition definition) {
   return amended(std::move(definition), [](const Call& call, Exact& out) {
     const Format& format = call.result_format;

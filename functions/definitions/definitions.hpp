@@ -17,6 +17,7 @@ Definition composed(const std::string& formula);
 Definition both(Definition first, Definition second);
 Definition quieting(Definition definition);          // may give NaN for a signalling NaN, whatever the other argument
 Definition with_either_zero(Definition definition);  // no standard gives the sign of its zero
+Definition fading(Definition definition);            // it oscillates towards zero, which has no sign at infinity
 Definition integer_result(Definition definition);    // any result is allowed where the type cannot hold the right one
 Definition reciprocal_square_root();
 Definition reciprocal_cube_root();

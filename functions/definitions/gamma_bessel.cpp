@@ -38,12 +38,11 @@ void recur_upward(Real& out, long order, const Real& x, bool second_kind) {
   Real factor(precision);
   (second_kind ? mpfr_y0 : mpfr_j0)(older, x, nearest);
   (second_kind ? mpfr_y1 : mpfr_j1)(newer, x, nearest);
-  for (long k = 1; k < std::abs(order); ++k) {
+  for (long k = 1; k < order; ++k) {
     mpfr_si_div(factor, 2 * k, x, nearest);
     mpfr_fms(older, factor, newer, older, nearest);
     mpfr_swap(older, newer);
   }
-  if (order < 0 && order % 2 != 0) mpfr_neg(newer, newer, nearest);
   out.assign(newer);
 }
 
@@ -94,18 +93,21 @@ Definition bessel_of_order(bool second_kind) {
           [second_kind](const Call& call, std::span<Exact> out) {
             Real& value = out[0].value;
             const Real& x = call.args[1];
-            const long order = mpfr_get_si(call.args[0], MPFR_RNDZ);
-            if (std::abs(order) > highest_order) {
+            // MPFR's expansion for large arguments is not used for negative orders, and its series then exhaust memory.
+            const long order = std::abs(mpfr_get_si(call.args[0], MPFR_RNDZ));
+            if (order > highest_order) {
               out[0].certainty = Exact::Certainty::undecided;
               return;
             }
-            // MPFR's series are slow between the order and its square.
-            if (std::abs(order) > 1 && x.is_regular() &&
-                (second_kind ? !x.is_negative() : mpfr_cmpabs_ui(x, std::abs(order)) > 0)) {
-              return recur_upward(value, order, x, second_kind);
+            // Its series are also slow between the order and its square.
+            if (order > 1 && x.is_regular() && (second_kind ? !x.is_negative() : mpfr_cmpabs_ui(x, order) > 0)) {
+              recur_upward(value, order, x, second_kind);
+            } else {
+              value.round_to_odd((second_kind ? mpfr_yn : mpfr_jn)(value, order, x, nearest));
             }
-            value.round_to_odd((second_kind ? mpfr_yn : mpfr_jn)(value, order, x, nearest));
-            if (x.is_inf()) out[0].latitude = Latitude::either_sign;
+            if (call.args[0].is_negative() && order % 2 != 0) mpfr_neg(value, value, nearest);
+            // No standard gives the sign of these zeros.
+            if (x.is_inf() || (x.is_zero() && value.is_zero())) out[0].latitude = Latitude::either_sign;
           },
           Definition::Shape::oscillating};
 }

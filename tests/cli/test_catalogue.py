@@ -56,6 +56,20 @@ def test_integer_powers_truncate(ulpscope):
     assert evaluate(ulpscope, "pow", -1, -3, "--type", "i64")["worst"][0]["rounded"] == -1
 
 
+@pytest.mark.parametrize("function", ["j", "y"])
+def test_a_negative_bessel_order_reflects_at_large_arguments(ulpscope, function):
+    def rounded(*words):
+        return float.fromhex(evaluate(ulpscope, *words, "1e20", "--type", "f64")["worst"][0]["rounded"])
+
+    assert rounded(function + "n", -1) == -rounded(function + "1")
+
+
+@pytest.mark.parametrize("zero", ["0.0", "-0.0"])
+def test_bessel_functions_fade_to_either_zero(ulpscope, zero):
+    words = ("j1", "--type", "f32", "--samples", 2000, "--range", "-inf:-1e38", "--expr", f"isinf(x) ? {zero} : j1f(x)")
+    assert faults(ulpscope.result(*words)) == []
+
+
 def test_a_huge_bessel_order_is_undecided_at_once(ulpscope):
     words = ("eval", "jn", 2_000_000_000, "3e9", "--type", "f64", "--backend", "host", "--expr", "0")
     assert "undecided" in ulpscope(*words, expect=None).stdout
