@@ -136,7 +136,8 @@ def test_the_example_finds_the_package(prefix, tmp_path):
 
 
 @needs("git", "ccache")
-def test_the_example_fetches_the_sources(tmp_path):
+def test_the_example_fetches_the_sources(tmp_path, monkeypatch):
+    monkeypatch.delenv("CPLUS_INCLUDE_PATH", raising=False)  # ccache would take it for another build
     origin = tmp_path / "origin"
     shutil.copytree(ROOT, origin, ignore=shutil.ignore_patterns(".*", "build", "build-*", "node_modules", "tests"))
     for line in ("init -b main", "add .", "-c user.name=test -c user.email=test@localhost commit -m test"):

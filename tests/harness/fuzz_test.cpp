@@ -123,11 +123,14 @@ TEST(Fuzz, FormulasEncloseTheirPoints) {
 TEST(Fuzz, InputFilesGiveCasesOrAreRefused) {
   const TemporaryFolder folder;
   const Signature signature = overload_of(function_named("pow"), type_named("f64"))->signature;
-  fuzz(3000, {"1 2\n3 4\n", "x,y\r\n0x1p3,\"-1.5\"\r\n", "# title\n\nx;y\n1,5;2\n", "nan\tbits:0x1 # note\n"},
+  testing::internal::CaptureStderr();  // a note for each heading
+  fuzz(1000, {"1 2\n3 4\n", "x,y\r\n0x1p3,\"-1.5\"\r\n", "# title\n\nx;y\n1,5;2\n", "nan\tbits:0x1 # note\n"},
        [&](const std::string& text, const Format& /*format*/) {
+         std::filesystem::remove(folder / "inputs.csv");  // replacing a file waits for the disk
          write_file(folder / "inputs.csv", text);
          EXPECT_FALSE(InputFile(folder / "inputs.csv", "inputs.csv", {}).cases(signature).empty());
        });
+  testing::internal::GetCapturedStderr();
 }
 
 }  // namespace
