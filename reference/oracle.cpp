@@ -36,7 +36,8 @@ void set_errors(const Format& format, Real error, const Real& value, Score& scor
     mpfr_mul_2si(error, error, -format.emin, MPFR_RNDU);
   } else {
     mpfr_div(error, error, value, MPFR_RNDA);
-    score.power_of_two = mpfr_min_prec(value) == 1 && value.exponent() > format.emin;
+    score.power_of_two =
+        mpfr_min_prec(value) == 1 && value.exponent() > format.emin && value.exponent() <= format.emax();
   }
   score.relative = std::abs(error.to_double(MPFR_RNDA));
   if (is_ordinary(score.kind)) {
@@ -133,11 +134,12 @@ Verdict Oracle::judge(const Args& args, const std::vector<Exact>& values, const 
     verdict.undecided = verdict.undecided || value.certainty == Exact::Certainty::undecided ||
                         (value.certainty == Exact::Certainty::near && side_matters(*this, format, value.value));
     Score score = score_output(*this, format, value, got[o], verdict.rounded[o], false);
-    if (score.misrounded && flushed != args) {
+    if ((score.misrounded || score.kind == Kind::zero_sign) && flushed != args) {
       const Exact at_zero = as_allowed(signature, exact(flushed), got, o);
-      const Bits expected = round_to(format, rounding, at_zero.value).bits;
+      const Rounded<Bits> expected = round_to(format, rounding, at_zero.value);
       if (at_zero.certainty != Exact::Certainty::undecided &&
-          (same_value(format, got[o], expected) || is_allowed(at_zero.latitude, format, got[o], expected))) {
+          (same_value(format, got[o], expected.bits) || is_allowed(at_zero.latitude, format, got[o], expected.bits) ||
+           is_zero_for_subnormal(format, got[o], expected))) {
         score = score_output(*this, format, value, got[o], verdict.rounded[o], true);
       }
     }

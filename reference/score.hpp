@@ -110,7 +110,7 @@ constexpr bool classify(const Format& format, const Range<W>& range, W got, cons
   const bool has_nan = format.is_nan(got) || format.is_nan(right);
   const bool has_inf = format.is_inf(got) || format.is_inf(right);
   const bool opposite = format.is_negative(got) != format.is_negative(right);
-  if (!score.misrounded) {
+  if (!score.misrounded && !read_as_zero) {
     score.kind = Kind::zero_sign;
   } else if (read_as_zero || is_zero_for_subnormal(format, got, rounded)) {
     score.kind = Kind::flushed;

@@ -11,9 +11,12 @@ struct Operands {
   const u64* bits;  // the arguments as given, for the exact recipe
 };
 
+// What the estimates within a reach are like, so that the judge carries no code for the rest.
+enum class Expect { anything, flat, ties };
+
 // The first arguments that one piece of a table holds.
 struct Reach {
-  static constexpr bool flat = false;
+  static constexpr Expect expect = Expect::anything;
   u64 first = 0;
   u64 length = 0;
 
@@ -24,16 +27,20 @@ struct Reach {
 };
 
 struct FlatReach : Reach {
-  static constexpr bool flat = true;
+  static constexpr Expect expect = Expect::flat;
 };
 
 struct Everywhere {
-  static constexpr bool flat = false;
+  static constexpr Expect expect = Expect::anything;
 
   template <class V>
   Mask<V> holds(V /*x*/) const {
     return Lanes<V>::every(true);
   }
+};
+
+struct EverywhereExact : Everywhere {
+  static constexpr Expect expect = Expect::ties;
 };
 
 // Chooses the code that estimates one output for inputs like a given one. It keeps its place in the tables, since
@@ -58,7 +65,7 @@ class Estimator {
     } else if (recipe == Recipe::exact) {
       if constexpr (wide && sizeof(V) == sizeof(double)) {
         use([&](In in, Latitude& latitude) { return estimate_exact(screen, in.bits, in.values, output, latitude); },
-            Everywhere{});
+            EverywhereExact{});
       }
     } else {
       around_piece<V>(screen, recipe, output, lead, use);

@@ -23,9 +23,12 @@ inline double to_number(const Format& format, u64 bits) {
   return from_bits<double>(to_bits(value) | sign);
 }
 
+// Far enough from both ends of the doubles that products and their errors need no scaling.
+inline bool is_moderate(double x) { return (to_bits(x) >> 52 & 0x7ff) - (1023 - 300) < 600; }
+
 // An exact double, scaled as an Estimate must be for its ulp to be in range.
 inline Estimate<double> exact_value(double value) {
-  if (value == 0 || !is_finite(value)) return exactly(value);
+  if (is_moderate(value) || value == 0 || !is_finite(value)) return exactly(value);
   const double unscale = power_of_two(-clamped(split(value).exponent, -max_scale, max_scale));
   return {value * unscale, 0, 0, unscale, true};
 }
@@ -40,12 +43,29 @@ inline Estimate<double> scaled_sum(Pair sum, double error, double exponent) {
   return estimate;
 }
 
+inline Estimate<double> unscaled(Pair sum, double error) {
+  return {sum.hi, sum.lo, error, 1, sum.lo == 0 && error == 0};
+}
+
 inline double zero_sum(double a, double b, Rounding rounding) { return rounding == Rounding::down ? -(-a - b) : a + b; }
 
 inline double signed_mantissa(double x) { return flipped(split(x).mantissa, x); }
 
-// x * y + z
-inline Estimate<double> estimate_fma(double x, double y, double z, Rounding rounding) {
+// product + addend, of sizes that need no scaling.
+inline Estimate<double> sum_of_three(Pair product, double addend) {
+  const Pair head = exact_sum(addend, product.hi);
+  const Pair tail = exact_sum(head.lo, product.lo);
+  const Pair sum = exact_sum(head.hi, tail.hi);
+  const Pair rest = exact_sum(sum.lo, tail.lo);
+  return unscaled({sum.hi, rest.hi}, size_of(rest.lo));
+}
+
+// x * y + z, or x + z where `plain` says that y is 1.
+inline Estimate<double> estimate_fma(double x, double y, double z, bool plain, Rounding rounding) {
+  if (is_moderate(x) && is_moderate(y) && is_moderate(z)) {
+    const Estimate<double> sum = plain ? unscaled(exact_sum(x, z), 0) : sum_of_three(exact_product(x, y), z);
+    if (sum.hi != 0) return sum;
+  }
   if (!is_finite(x) || !is_finite(y)) return exactly(x * y + z);
   if (!is_finite(z)) return exactly(z);
   if (x == 0 || y == 0) return exact_value(zero_sum(x * y, z, rounding));
@@ -53,26 +73,27 @@ inline Estimate<double> estimate_fma(double x, double y, double z, Rounding roun
   const Split<double> addend = split_any(z);
   const double exponent = at_least(product_exponent, addend.exponent);
   const Pair product = exact_product(relative_to({signed_mantissa(x), product_exponent}, exponent), signed_mantissa(y));
-  const Pair head = exact_sum(flipped(relative_to(addend, exponent), z), product.hi);
-  const Pair tail = exact_sum(head.lo, product.lo);
-  const Pair sum = exact_sum(head.hi, tail.hi);
+  const Estimate<double> sum = sum_of_three(product, flipped(relative_to(addend, exponent), z));
   if (sum.hi == 0) return exactly(zero_sum(1, -1, rounding));
-  const Pair rest = exact_sum(sum.lo, tail.lo);
-  return scaled_sum({sum.hi, rest.hi}, size_of(rest.lo), exponent);
+  return scaled_sum({sum.hi, sum.lo}, sum.error, exponent);
 }
 
 inline Estimate<double> estimate_product(double x, double y) {
+  if (is_moderate(x) && is_moderate(y)) return unscaled(exact_product(x, y), 0);
   if (x == 0 || y == 0 || !is_finite(x) || !is_finite(y)) return exactly(x * y);
   return scaled_sum(exact_product(signed_mantissa(x), signed_mantissa(y)), 0, split(x).exponent + split(y).exponent);
 }
 
 inline Estimate<double> estimate_quotient(double x, double y) {
-  if (x == 0 || y == 0 || !is_finite(x) || !is_finite(y)) return exactly(x / y);
-  const double a = signed_mantissa(x);
-  const double b = signed_mantissa(y);
+  const bool moderate = is_moderate(x) && is_moderate(y);
+  if (!moderate && (x == 0 || y == 0 || !is_finite(x) || !is_finite(y))) return exactly(x / y);
+  const double a = moderate ? x : signed_mantissa(x);
+  const double b = moderate ? y : signed_mantissa(y);
   const double quotient = a / b;
   const double rest = fused(-quotient, b, a) / b;
-  return scaled_sum({quotient, rest}, size_of(rest) * 0x1p-52, split(x).exponent - split(y).exponent);
+  const double error = size_of(rest) * 0x1p-52;
+  return moderate ? unscaled({quotient, rest}, error)
+                  : scaled_sum({quotient, rest}, error, split(x).exponent - split(y).exponent);
 }
 
 // fmod, remainder, or (output 1) remquo's quotient, by long division 50 bits at a time.
@@ -151,7 +172,7 @@ inline Estimate<double> estimate_cast(const Signature& signature, u64 bits, doub
   if (signature.args[0].is_real() || x == 0) return exact_value(x);
   const i64 whole = signature.args[0].to_integer(bits);
   const Pair sum = exact_sum(static_cast<double>(whole & ~0xffffLL), static_cast<double>(whole & 0xffff));
-  return scaled_sum(sum, 0, 0);
+  return unscaled(sum, 0);
 }
 
 // Whether an operation looks at its arguments' bits as well as their values.
@@ -174,7 +195,11 @@ inline Estimate<double> estimate_exact(const Screen<true>& screen, const u64* bi
     case Variant::sub:
     case Variant::fma: {
       const bool fma = screen.variant == Variant::fma;
-      return estimate_fma(x, fma ? y : 1, fma ? args[2] : screen.variant == Variant::add ? y : -y, screen.rounding);
+      return estimate_fma(x, fma ? y : 1,
+                          fma                              ? args[2]
+                          : screen.variant == Variant::add ? y
+                                                           : -y,
+                          !fma, screen.rounding);
     }
     case Variant::mul: return estimate_product(x, y);
     case Variant::div: return estimate_quotient(x, y);

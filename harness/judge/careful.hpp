@@ -74,7 +74,7 @@ inline Placed place(const Format& format, Rounding rounding, const Estimate<doub
   if (exponent > binade) {
     placed.rounded = fit_to_range(format, rounding, placed.negative, ~0ULL, false);
     placed.certain = placed.slack == 0 || (placed.units - 2 * bottom) + placed.rest > placed.slack;
-    placed.power_of_two = mantissa_of(placed.units) == 1;
+
     return placed;
   }
 
@@ -82,7 +82,7 @@ inline Placed place(const Format& format, Rounding rounding, const Estimate<doub
   const Pair fraction = exact_sum(placed.units - whole, placed.rest);
   const double past_half = (size_of(fraction.hi) - 0.5) + flipped(fraction.lo, fraction.hi);
   const double margin = size_of(rounding == Rounding::nearest ? past_half : fraction.hi);
-  placed.certain = placed.slack == 0 || (margin > placed.slack && placed.slack < 0.25);
+  placed.certain = placed.slack == 0 || margin > placed.slack;
   const bool moves = rounding == Rounding::nearest
                          ? past_half > 0 || (past_half == 0 && is_odd(whole))
                          : fraction.hi != 0 && (fraction.hi > 0) == rounds_away(rounding, placed.negative);
@@ -169,8 +169,10 @@ inline bool assess(const Screen<wide>& screen, Estimator<wide>& estimator, const
         break;
       }
       score = {};
-      measurable = classify(format, screen.range, got[output], exact.rounded, round == 1 && right, score);
-      if (!score.misrounded || !has_subnormal || score.kind == Kind::flushed) break;
+      const bool read_as_zero = round == 1 && (right || is_zero_for_subnormal(format, got[output], placed.rounded));
+      measurable = classify(format, screen.range, got[output], exact.rounded, read_as_zero, score);
+      const bool wrong = score.misrounded || score.kind == Kind::zero_sign;
+      if (!wrong || !has_subnormal || score.kind == Kind::flushed) break;
     }
     if (measurable) bound_errors(format, exact, got[output], score);
     total = output == 0 ? score : combine(total, score);

@@ -30,6 +30,7 @@ struct QuickRules {
   bool toward_zero;
   bool accepts_exact;
   bool accepts_negligible;
+  bool accepts_ties;
 
   template <bool wide>
   QuickRules(const Screen<wide>& screen, const Span& span, int output) {
@@ -49,6 +50,8 @@ struct QuickRules {
     }
     const bool nearest = screen.rounding == Rounding::nearest;
     accepts_exact = span.ulp_below > 0;
+    accepts_ties = nearest && format.is_real() && format.specials == Format::ieee && span.ulp_below > 0.5 &&
+                   span.absolute_below == ULPSCOPE_INFINITY;
     accepts_negligible = nearest && span.ulp_below > ulp_resolution;
     ulp_below = format.is_real() && span.ulp_below > ulp_resolution ? span.ulp_below * (1 - 0x1p-48) : 0;
     // Two outputs count as one input, and some formats end within a binade.
@@ -95,7 +98,7 @@ struct QuickTally {
 };
 
 // Returns the lanes that it has dealt with, among those `held`. In a flat piece it deals only with correct results.
-template <bool wide, bool flat_piece, class V, class Sink>
+template <bool wide, Expect expect, class V, class Sink>
 inline Mask<V> judge_quickly(const QuickRules& rules, int arity, const Operands<V>& args, const Estimate<V>& estimate,
                              V result, Mask<V> held, QuickTally<V>& tally, Sink& sink) {
   using L = Lanes<V>;
@@ -106,7 +109,7 @@ inline Mask<V> judge_quickly(const QuickRules& rules, int arity, const Operands<
     done = held & estimate.flat & same;
     if (!rules.accepts_negligible) done &= (estimate.lo == 0.0) & L::every(rules.accepts_exact);
     tally.has_zero |= L::any(done);
-    if (flat_piece || L::all(done)) return done;
+    if (expect == Expect::flat || L::all(done)) return done;
     held &= !done;
   }
 
@@ -121,6 +124,14 @@ inline Mask<V> judge_quickly(const QuickRules& rules, int arity, const Operands<
   const V error = difference * per_ulp;
   const V slack = estimate.error * per_ulp;
   const V exact_size = size - excess;  // negative if the result has the wrong sign
+  if constexpr (expect == Expect::ties) {
+    const bool exactly_known = estimate.error == 0 && (estimate.lo == 0 || y == estimate.hi);
+    if (held && rules.accepts_ties && size_of(error) == 0.5 && exactly_known && size > 0x1p-800 &&
+        !is_odd(size * per_ulp)) {
+      tally.mark(error);
+      return true;
+    }
+  }
   held &= (binade > 0x1p-800) & (exact_size > estimate.error) &
           (fused(slack, splat<V>(4), size_of(error)) < rules.ulp_below);
   if (rules.absolute_below < ULPSCOPE_INFINITY) {
@@ -151,7 +162,7 @@ inline Mask<V> judge_quickly(const QuickRules& rules, int arity, const Operands<
       const double many = L::lane(counted, lane);
       if (many <= 1) continue;
       ++tally.further;
-      sink.count(static_cast<int>(to_bits(many - 1) >> 52) - 1021);
+      sink.count(histogram_bin(static_cast<u32>(many)));
     }
   }
   ordinary |= wrong;

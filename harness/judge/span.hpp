@@ -128,7 +128,5 @@ struct Span {
 // A GPU block takes this many inputs of one span, neighbouring threads taking neighbouring inputs.
 constexpr u32 block_threads = 256;
 constexpr u32 block_inputs = 1U << 16;
-// The judge may read this far past the last result.
-constexpr u32 overrun_bytes = 1U << 14;
 
 }  // namespace ulpscope

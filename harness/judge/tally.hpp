@@ -61,10 +61,10 @@ constexpr int evaluated_counter = left_counter + 1;
 constexpr int queued_counter = evaluated_counter + 1;
 constexpr int counter_count = queued_counter + 1;
 
-constexpr int histogram_bin(u64 steps) {
-  int bin = steps == 0 ? 0 : 1;
-  for (u64 top = 1; top < steps && bin < histogram_bins - 1; top *= 2) ++bin;
-  return bin;
+inline int histogram_bin(u64 steps) {
+  if (steps <= 1) return static_cast<int>(steps);
+  const auto below = static_cast<u32>(smaller<u64>(steps, 1U << (histogram_bins - 2)) - 1);
+  return static_cast<int>(to_bits(static_cast<double>(below)) >> 52) - 1021;
 }
 
 struct Tally {

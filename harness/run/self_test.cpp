@@ -22,14 +22,14 @@ Bits planted(const Format& format, Bits rounded, u32 number, Random& random) {
 }  // namespace
 
 SelfTest::SelfTest(const Oracle& oracle, const FittedScreen& screen, const Inputs& inputs)
-    : signature_(oracle.signature), inputs_(test_inputs) {
+    : signature_(oracle.signature) {
   std::vector<Sample> samples(test_inputs);
   std::vector<std::optional<Score>> scores(test_inputs);
   parallel_for(test_inputs, [&](size_t i) {
     Random random(inputs.stream(i));
     const Box& box = inputs.boxes[random.below(inputs.boxes.size())];
     Sample& sample = samples[i];
-    sample.args = inputs_[i] = inputs.at(box, random.below(box.count));
+    sample.args = inputs.at(box, random.below(box.count));
     const std::vector<Exact> exact = oracle.exact(sample.args);
     sample.got = oracle.rounded(exact);
     for (int o = 0; o < signature_.outputs; ++o)
@@ -43,15 +43,17 @@ SelfTest::SelfTest(const Oracle& oracle, const FittedScreen& screen, const Input
   TallySink sink;
   for (auto& array : results_) array.resize(test_inputs);
   for (u32 i = 0; i < test_inputs; ++i) {
+    if (!scores[i]) continue;
     for (int o = 0; o < signature_.outputs; ++o)
-      store_value(signature_.results[o], results_[o].data(), i, samples[i].got[o]);
-    if (scores[i]) count_score(*scores[i], sink);
-    doubtful_ += scores[i] ? 0 : 1;
+      store_value(signature_.results[o], results_[o].data(), inputs_.size(), samples[i].got[o]);
+    inputs_.push_back(samples[i].args);
+    count_score(*scores[i], sink);
   }
   expected_ = sink.tally;
 }
 
 void SelfTest::run(Lane& lane) const {
+  if (inputs_.empty()) return;
   Batch batch;
   batch.add_listed(signature_, inputs_, 1);
   const std::array<const void*, max_outputs> results = {results_[0].data(), results_[1].data()};
@@ -66,7 +68,7 @@ void SelfTest::run(Lane& lane) const {
     const Tally& tally = harvest.tally;
     if (!std::equal(tally.counters, tally.counters + judged_counter, expected_.counters) ||
         !std::ranges::equal(tally.kind_steps, expected_.kind_steps) ||
-        (bar.key == 0 ? harvest.referrals.size() != test_inputs : harvest.referrals.size() > doubtful_)) {
+        harvest.referrals.size() != (bar.key == 0 ? inputs_.size() : 0)) {
       throw MeasureError("the judge failed its self-test: it disagrees with MPFR on a batch with planted errors");
     }
   }

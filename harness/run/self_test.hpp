@@ -20,7 +20,6 @@ class SelfTest {
   std::vector<Args> inputs_;
   std::array<std::vector<Bits>, max_outputs> results_;  // as arrays in their formats' own size
   Tally expected_{};
-  u32 doubtful_ = 0;
 };
 
 }  // namespace ulpscope

@@ -208,7 +208,7 @@ template <bool wide>
 std::optional<std::vector<Real>> CellFit<wide>::profile() const {
   if (!usable_ || anchored_ || !all_of(values_, std::mem_fn(&Real::is_regular)) || !one_sign(values_)) return {};
   const auto [least, most] = exponent_span(values_);
-  if (most - least > 8) return {};
+  if (most - least > 12) return {};
   return values_;
 }
 
@@ -219,8 +219,8 @@ std::optional<Piece<wide>> CellFit<wide>::fit(int& halvings) const {
   if (!usable_ || !all_of(values_, std::mem_fn(&Real::is_finite))) return {};
   const auto [least, most] = exponent_span(values_);
   if (most < least || most - least > 200 || std::abs(most) > (wide ? 1500 : 500)) return {};
-  if (most - least > 16 && most - least < 40 && one_sign(values_)) {
-    halvings = 3;
+  if (most - least > 12 && (wide || most - least < 40) && one_sign(values_)) {
+    halvings = wide ? 1 : 3;  // a wide fit stops at a size that a proxy can cover
     return {};
   }
 

@@ -41,6 +41,8 @@ class CellFit {
   [[nodiscard]] std::optional<std::vector<Real>> profile() const;
   [[nodiscard]] const std::vector<double>& mantissas() const { return mantissas_; }
 
+  [[nodiscard]] bool is_anchored() const { return anchored_; }
+
   // The piece, or else how many times to halve the cell.
   std::optional<Piece<wide>> fit(int& halvings) const;
 

@@ -3,15 +3,12 @@
 #include <cmath>
 
 namespace ulpscope {
-namespace {
 
 double short_cosine(double half_turns) {
   Real cosine(14);
   mpfr_cospi(cosine, Real(half_turns, 53), MPFR_RNDN);
   return cosine.to_double();
 }
-
-}  // namespace
 
 Wide to_wide(const Real& value, long scale) {
   Real rest = value;

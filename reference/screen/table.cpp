@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <memory>
 
 #include "reference/parallel.hpp"
 #include "reference/screen/cell.hpp"
+#include "reference/screen/proxy.hpp"
 
 namespace ulpscope {
 namespace {
@@ -55,9 +57,19 @@ class Fitter {
   static constexpr int affordable_depth = wide ? 13 : 11;
   static constexpr size_t cell_budget = 4U << affordable_depth;  // for one binade
 
+  struct Open : Cell {
+    std::shared_ptr<const Definition> proxy;
+  };
+
+  struct Attempt {
+    std::optional<Piece<wide>> piece;
+    int halvings = 1;
+    std::shared_ptr<const Definition> proxy;  // for the parts
+  };
+
   struct Binade {
     std::vector<Piece<wide>> pieces;
-    std::vector<Cell> open;
+    std::vector<Open> open;
     size_t cells_tried = 0;
     std::optional<std::vector<Real>> profile;
     std::vector<double> mantissas;
@@ -83,12 +95,12 @@ class Fitter {
       binade.pieces = {CellFit<wide>::unfit(cell)};
     } else if (field == 2047) {
       const auto nans = examine(cell).flat();
-      binade.open = {{cell.first, 0}};
+      binade.open = {Open{{cell.first, 0}}};
       binade.pieces = {nans.value_or(CellFit<wide>::unfit(cell))};
       binade.pieces[0].first += 1;
     } else if (field == 0) {
-      binade.open = {{cell.first, 0}};
-      for (int level = 0; wide && level < 52; ++level) binade.open.push_back({cell.first + (1ULL << level), level});
+      binade.open = {Open{{cell.first, 0}}};
+      for (int level = 0; wide && level < 52; ++level) binade.open.push_back({{cell.first + (1ULL << level), level}});
     } else {
       const CellFit<wide> fit = examine(cell);
       if (const auto piece = fit.flat()) {
@@ -96,7 +108,7 @@ class Fitter {
       } else if (is_hopeless(cell)) {
         binade.pieces = {CellFit<wide>::unfit(cell)};
       } else {
-        binade.open = {cell};
+        binade.open = {Open{cell}};
         binade.profile = fit.profile();
         binade.mantissas = fit.mantissas();
       }
@@ -170,7 +182,7 @@ class Fitter {
       return piece.shape == Piece<wide>::curved && piece.offset == 0 && piece.slope == 0;
     };
     if (!std::ranges::all_of(originals, is_plain)) {
-      binade.open = {whole(index)};
+      binade.open = {Open{whole(index)}};
       return;
     }
     const long scale = scale_for<wide>(likeness.scale);
@@ -196,29 +208,55 @@ class Fitter {
     }
   }
 
+  [[nodiscard]] Attempt attempt(const Open& cell) const {
+    Attempt outcome{.proxy = cell.proxy};
+    // An anchor's remainder is too fine for a proxy.
+    if (cell.proxy) {
+      if (const CellFit<wide> fit(*cell.proxy, request_.format, cell); !fit.is_anchored()) {
+        outcome.piece = fit.fit(outcome.halvings);
+        if (outcome.piece && outcome.piece->is_flat()) return attempt({{cell.first, cell.level}});
+        if (outcome.piece) outcome.piece->error += 4 * proxy_error * reach_of(*outcome.piece, cell.radius());
+        return outcome;
+      }
+    }
+    const CellFit<wide> fit = examine(cell);
+    outcome.piece = fit.fit(outcome.halvings);
+    if (wide && !outcome.piece && !cell.proxy && outcome.halvings > 1 && fit.profile()) {
+      if (auto proxy = proxy_for(*definition_for(cell.binade()), request_.format, cell))
+        outcome.proxy = std::make_shared<Definition>(*proxy);
+    }
+    return outcome;
+  }
+
+  // A bound on the size of a piece's polynomial.
+  static double reach_of(const Piece<wide>& piece, double radius) {
+    double size = 0;
+    for (int i = Precision<wide>::degree; i >= 0; --i) size = size * radius + std::abs(piece.polynomial.hi[i]);
+    return size;
+  }
+
   // Fits the open cells in rounds, so that the outcome does not depend on the threads.
   void refine() {
     for (;;) {
-      std::vector<Cell> cells;
+      std::vector<Open> cells;
       for (Binade& binade : binades_) {
         binade.cells_tried += binade.open.size();
         cells.insert(cells.end(), binade.open.begin(), binade.open.end());
         binade.open.clear();
       }
       if (cells.empty()) return;
-      std::vector<std::optional<Piece<wide>>> pieces(cells.size());
-      std::vector<int> halvings(cells.size());
-      parallel_for(cells.size(), [&](size_t i) { pieces[i] = examine(cells[i]).fit(halvings[i]); });
+      std::vector<Attempt> attempts(cells.size());
+      parallel_for(cells.size(), [&](size_t i) { attempts[i] = attempt(cells[i]); });
       for (size_t i = 0; i < cells.size(); ++i) {
-        const Cell cell = cells[i];
+        const Cell& cell = cells[i];
         Binade& binade = binades_[cell.binade()];
-        if (pieces[i] || cell.level <= finest_level || binade.cells_tried + binade.open.size() > cell_budget) {
-          binade.pieces.push_back(pieces[i].value_or(CellFit<wide>::unfit(cell)));
+        if (attempts[i].piece || cell.level <= finest_level || binade.cells_tried + binade.open.size() > cell_budget) {
+          binade.pieces.push_back(attempts[i].piece.value_or(CellFit<wide>::unfit(cell)));
           continue;
         }
-        const int level = std::max(cell.level - halvings[i], finest_level);
+        const int level = std::max(cell.level - attempts[i].halvings, finest_level);
         for (u64 part = 0; part >> (cell.level - level) == 0; ++part) {
-          binade.open.push_back({cell.first + (part << level), level});
+          binade.open.push_back({{cell.first + (part << level), level}, attempts[i].proxy});
         }
       }
     }

@@ -19,8 +19,7 @@ T* as_pointer(DevicePointer pointer) {
 }
 
 size_t results_bytes(const Signature& signature, size_t capacity) {
-  return capacity * (signature.results[0].bytes() + (signature.outputs == 2 ? signature.results[1].bytes() : 0)) +
-         overrun_bytes;
+  return capacity * (signature.results[0].bytes() + (signature.outputs == 2 ? signature.results[1].bytes() : 0));
 }
 
 size_t leftovers_bytes(const Program& program, size_t capacity) {

@@ -3,14 +3,20 @@
 
 namespace ulpscope {
 
-struct InputSink {
+// Keeps maxima to itself until the end, since a warp's threads would queue for them in the block's memory.
+struct ThreadSink {
   BlockState& block;
   const JudgeLaunch& launch;
-  Referral referral;
+  Referral referral{};
+  Extremes extremes{};
+  Kind last_kind = Kind::none;
+  u64 most_steps = 0;
 
   void count(int counter) { block.count(counter); }
-  void raise_steps(Kind kind, u64 steps) { block.raise_steps(kind, steps); }
-  void plot(const Extremes& extremes) { block.plot(extremes); }
+  void raise_steps(Kind kind, u64 steps) {
+    if (last_kind != kind || steps > most_steps) block.raise_steps(last_kind = kind, most_steps = steps);
+  }
+  void plot(const Extremes& other) { extremes.widen(other); }
   void refer(bool doubtful) {
     referral.doubtful = doubtful;
     const u32 place = atomicAdd(&launch.tally->counters[queued_counter], 1U);
@@ -22,6 +28,7 @@ inline void careful_pass(const JudgeLaunch* launch, BlockState& block, const Sha
   const GpuScreen screen = specialised(*launch);
   const Span& span = launch->spans[blockIdx.y];
   Estimator<Shape::wide> estimator;
+  ThreadSink sink{block, *launch};
   u32 taken = 0;
 #pragma unroll 1
   for (u32 round = share.begin; round < share.end; round += round_inputs) {
@@ -32,7 +39,7 @@ inline void careful_pass(const JudgeLaunch* launch, BlockState& block, const Sha
       const u32 n = round + place_in_round(d);
       u64 args[1][screened_arity] = {};
       span.arguments<Shape::arity>(launch->list, n, 0, share.end, args);
-      InputSink sink{block, *launch, {{}, blockIdx.y, n, 0}};
+      sink.referral = {{}, blockIdx.y, n, 0};
 #pragma unroll
       for (int o = 0; o < Shape::outputs; ++o) {
         sink.referral.got[o] = load(launch->results[o], screen.signature.results[o].bytes(), span.offset + n);
@@ -43,6 +50,7 @@ inline void careful_pass(const JudgeLaunch* launch, BlockState& block, const Sha
       ++taken;
     }
   }
+  block.plot(sink.extremes);
   block.add(left_counter, -taken);
 }
 

@@ -20,7 +20,8 @@ inline void quick_pass(const JudgeLaunch* launch, BlockState& block, const Share
   constexpr int outputs = Shape::outputs;
   const GpuScreen screen = specialised(*launch);
   const Signature& signature = screen.signature;
-  const Span span = launch->spans[blockIdx.y];
+  const Span& span = launch->spans[blockIdx.y];
+  const u32 offset = span.offset;
   const u64* list = launch->list;
   const void* results[max_outputs] = {launch->results[0], launch->results[1]};
   const QuickRules rules[max_outputs] = {{screen, span, 0}, {screen, span, outputs - 1}};
@@ -28,15 +29,22 @@ inline void quick_pass(const JudgeLaunch* launch, BlockState& block, const Share
   QuickTally<double> tally;
   u32 left_count = 0;
 
-  // The next round's results are fetched ahead, to keep the memory busy. The array has room to read past the end.
+  // The next round's results are fetched ahead, to keep the memory busy.
   u64 ahead[outputs][depth];
   const auto fetch = [&](u32 round) {
 #pragma unroll
-    for (int i = 0; i < outputs * depth; ++i) {
-      const int bytes = signature.results[i / depth].bytes();
-      const char* first = static_cast<const char*>(results[i / depth]) +
-                          static_cast<u64>(span.offset + round + place_in_round(0)) * bytes;
-      ahead[i / depth][i % depth] = load(first, bytes, 32 * (i % depth));
+    for (int o = 0; o < outputs; ++o) {
+      const int bytes = signature.results[o].bytes();
+      const u32 first = round + place_in_round(0);
+      const char* from = static_cast<const char*>(results[o]) + static_cast<u64>(offset + first) * bytes;
+      // Testing each load would cost a fifth of the time.
+      if (round + round_inputs <= end) {
+#pragma unroll
+        for (int d = 0; d < depth; ++d) ahead[o][d] = load(from, bytes, 32 * d);
+      } else {
+#pragma unroll
+        for (int d = 0; d < depth; ++d) ahead[o][d] = first + 32 * d < end ? load(from, bytes, 32 * d) : 0;
+      }
     }
   };
   fetch(begin);
@@ -63,7 +71,7 @@ inline void quick_pass(const JudgeLaunch* launch, BlockState& block, const Share
           Latitude latitude = Latitude::none;
           const bool held = (present >> d & 1) != 0 && reach.holds(args.values[0]);
           const double result = decoded(signature.results[o], got[o][d], true);
-          if (!judge_quickly<Shape::wide, decltype(reach)::flat>(
+          if (!judge_quickly<Shape::wide, decltype(reach)::expect>(
                   rules[o], Shape::arity, args, estimate_at(args, latitude), result, held, tally, block)) {
             left |= 1U << d;
           }

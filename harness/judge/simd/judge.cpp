@@ -126,7 +126,8 @@ ULPSCOPE_FLAT void exact_pass(const Screen<wide>& shared, Tile& tile, int output
     Latitude latitude = Latitude::none;
     const Estimate<double> estimate =
         estimate_exact(screen, bits, args.values, screen.signature.packed ? 0 : output, latitude);
-    if (!judge_quickly<wide, false, double>(rules, screened_arity, args, estimate, results[i], true, tally, tile))
+    if (!judge_quickly<wide, Expect::ties, double>(rules, screened_arity, args, estimate, results[i], true, tally,
+                                                   tile))
       leftovers.add(i);
   }
   tally.flush(tile);
@@ -159,7 +160,7 @@ ULPSCOPE_FLAT void quick_pass(const Screen<wide>& shared, Tile& tile, int output
           held = L::first(taken);
         }
         Latitude latitude = Latitude::none;
-        const L::Mask judged = judge_quickly<wide, decltype(reach)::flat>(
+        const L::Mask judged = judge_quickly<wide, decltype(reach)::expect>(
             rules, arity, args, estimate_at(args, latitude), L::load(results + i), held, tally, tile);
         if (L::all(judged)) continue;
         for (u64 left = L::packed(held & !judged); left != 0; left &= left - 1)

@@ -1,0 +1,167 @@
+// The screen must change no figure. A stand-in subject gives MPFR's own results with seeded damage of every kind, and
+// each function is measured with the screen and without.
+
+#include <gtest/gtest.h>
+
+#include <mutex>
+
+#include "harness/backends/host_lane.hpp"
+#include "harness/inputs/edges.hpp"
+#include "harness/inputs/sampling.hpp"
+#include "harness/run/measure.hpp"
+#include "harness/system/watch.hpp"
+#include "reference/formats.hpp"
+#include "reference/names.hpp"
+#include "reports/json.hpp"
+
+namespace ulpscope {
+namespace {
+
+// ULPSCOPE_EFFORT=20 tries twenty times the inputs, with other seeds.
+u64 effort() { return std::getenv("ULPSCOPE_EFFORT") != nullptr ? std::stoull(std::getenv("ULPSCOPE_EFFORT")) : 1; }
+
+using Compute = std::function<Outputs(const Args&)>;
+
+class StandIn final : public Backend {
+ public:
+  explicit StandIn(Compute subject) : subject_(std::move(subject)) {}
+
+  void build(std::span<const Job* const> /*jobs*/) override {}
+  std::map<std::string, std::string> environment(const Job& /*job*/) override { return {}; }
+
+  LaneSet open(const Job& job, const LaneRequest& request) override {
+    const Signature& signature = job.overload.signature;
+    const auto evaluate = [&](const Batch& batch, const void* const* args, void* const* results) {
+      for (u32 i = 0; i < batch.count; ++i) {
+        Args input{};
+        for (int a = 0; a < signature.arity; ++a) input[a] = load_value(signature.args[a], args[a], i);
+        const Outputs got = result_for(input);
+        for (int o = 0; o < signature.outputs; ++o) store_value(signature.results[o], results[o], i, got[o]);
+      }
+    };
+    LaneSet lanes;
+    for (int i = 0; i < 2; ++i) lanes.push_back(std::make_unique<HostLane>(signature, request.screen, 300, evaluate));
+    return lanes;
+  }
+
+ private:
+  Outputs result_for(const Args& input) {
+    std::unique_lock lock(mutex_);
+    if (const auto known = known_.find(input); known != known_.end()) return known->second;
+    lock.unlock();
+    const Outputs got = subject_(input);
+    lock.lock();
+    return known_[input] = got;
+  }
+
+  Compute subject_;
+  std::mutex mutex_;
+  std::map<Args, Outputs> known_;
+};
+
+// Mild damage leaves the bars low, so that the quick path's thresholds matter; wild damage gives every kind of fault.
+Outputs damaged(const Oracle& oracle, Args args, bool wild) {
+  const Signature& signature = oracle.signature;
+  Random random(scramble(static_cast<u64>(args[0])) + scramble(static_cast<u64>(args[1]) + 1) +
+                static_cast<u64>(args[2]));
+  for (int a = 0; wild && a < signature.arity && random.below(3) == 0; ++a)
+    args[a] = signature.args[a].flushed(args[a]);
+  Outputs got = oracle.rounded(oracle.exact(args));
+  for (int o = 0; o < signature.outputs; ++o) {
+    const Format& format = signature.results[o];
+    const u64 choice = random.below(wild ? 24 : 8);
+    if (choice < 2) got[o] += random.between(-2, 2);
+    if (choice == 8) got[o] += random.between(-300, 300);
+    if (choice == 9) got[o] ^= format.sign_bit<Bits>();
+    if (choice == 10) got[o] &= format.sign_bit<Bits>();
+    if (choice == 11) got[o] = random.next();
+    if (choice == 12) got[o] = highest(format) - random.below(2);
+    got[o] &= format.category == Format::boolean ? 1 : (Bits{1} << format.width) - 1;
+    if (!wild && format.is_real() && format.magnitude(got[o]) > format.max_finite<Bits>() && choice < 2)
+      got[o] = highest(format);
+  }
+  return got;
+}
+
+// Some of the edge cases, some samples, and runs of neighbours that fill whole vectors.
+std::vector<Args> inputs_for(const Overload& overload, u64 seed) {
+  const Signature& signature = overload.signature;
+  Inputs samples(Grid(signature, std::vector<std::optional<Extent>>(signature.arity)), seed);
+  add_samples(samples, overload, 2000 * effort(), seed);
+  const std::vector<Args> edges = edge_cases(overload, samples.grid);
+  Random random(seed);
+  std::vector<Args> inputs;
+  for (u64 i = 0; i < 150 * effort(); ++i) {
+    const size_t edge = random.below(edges.size());
+    for (size_t next = 0; next < 3; ++next) inputs.push_back(edges[(edge + next) % edges.size()]);
+    inputs.push_back(samples.at(random.below(samples.end())));
+  }
+  return inputs;
+}
+
+Result measured(const Job& job, Backend& backend) {
+  Result result = measure(job, Preparation(job), backend, {}, {}, [](const Progress&) {}).result;
+  result.seconds = 0;
+  result.plot = {};
+  return result;
+}
+
+void expect_agreement(const Function& function, const std::string& type, Rounding rounding, u64 seed) {
+  const std::optional<Overload> overload = overload_of(function, type_named(type));
+  if (!overload || overload->recipe == Recipe::none || (overload->signature.promotes && rounding != Rounding::nearest))
+    return;
+  const bool wild = seed % 2 == 0;
+  SCOPED_TRACE(function.name + " " + type + " " + rounding_names[rounding] + (wild ? " wild" : " mild"));
+  Job job{.overload = *overload, .rounding = rounding};
+  job.ranges.resize(overload->signature.arity);
+  job.listed = std::make_shared<const std::vector<Args>>(inputs_for(*overload, seed * effort()));
+  if (seed % 3 == 0) {
+    job.probes = {{Metric::absolute, "2^-20", "abs(x) < 4", 0xffff},
+                  {Metric::ulp, "1 + floor(abs(x))", "", 0xfffe},
+                  {Metric::relative, "1e-7", "x > 0", 0xfffe},
+                  {Metric::steps, "1", "x < 0", 0}};
+  }
+  const Oracle oracle = overload->oracle(rounding);
+  StandIn backend([&](const Args& args) { return damaged(oracle, args, wild); });
+  Result screened = measured(job, backend);
+  job.screened = false;
+  Result plain = measured(job, backend);
+  EXPECT_GT(plain.misrounded, 0U);
+  EXPECT_GE(plain.mpfr_calls, plain.inputs);
+  EXPECT_LT(screened.mpfr_calls, plain.mpfr_calls);
+  screened.mpfr_calls = plain.mpfr_calls = 0;
+  if (screened == plain) return;
+  EXPECT_EQ(to_json({.results = {screened}}), to_json({.results = {plain}}));
+}
+
+class EveryFunction : public testing::TestWithParam<size_t> {};
+
+TEST_P(EveryFunction, TheScreenChangesNoFigure) {
+  const Function& function = catalogue()[GetParam()];
+  const u64 seed = GetParam() + effort();
+  const auto direction = [](u64 turn) { return static_cast<Rounding>(1 + turn % 3); };
+  for (const char* type : {"f32", "f64"}) {
+    expect_agreement(function, type, Rounding::nearest, seed);
+    expect_agreement(function, type, Rounding::nearest, seed + 1);
+    expect_agreement(function, type, direction(seed), seed + 2);
+  }
+  const std::array others = {"f16", "bf16x2", "e4m3", "i64", "bf16", "e5m2fnuz", "f32_f64", "f16x2", "i32"};
+  for (u64 turn = 0; turn < (effort() > 1 ? others.size() : 2); ++turn) {
+    expect_agreement(function, others[(seed + 4 * turn) % others.size()],
+                     turn % 3 == 1 ? direction(seed) : Rounding::nearest, seed + turn);
+  }
+}
+
+std::vector<size_t> screened_functions() {
+  std::vector<size_t> places;
+  for (size_t i = 0; i < catalogue().size(); ++i) {
+    if (catalogue()[i].recipe != Recipe::none && catalogue()[i].definition.evaluate) places.push_back(i);
+  }
+  return places;
+}
+
+INSTANTIATE_TEST_SUITE_P(Screen, EveryFunction, testing::ValuesIn(screened_functions()),
+                         [](const auto& about) { return catalogue()[about.param].name; });
+
+}  // namespace
+}  // namespace ulpscope
