@@ -189,6 +189,22 @@ void add_relations(const Overload& overload, std::vector<Args>& cases) {
   }
 }
 
+// Long exact multiples of a short divisor: their remainder is a zero, whose sign a staged reduction can lose.
+void add_multiples(const Signature& signature, std::vector<Args>& cases) {
+  const Format& format = signature.args[0];
+  if (!format.is_real() || !(signature.args[1] == format) || format.precision < 8) return;
+  Random random(0);
+  for (int i = 0; i < 4096; ++i) {
+    Real value(128);
+    mpfr_set_si_2exp(value, random.between(1, 15),
+                     random.between(format.emin - format.precision + 1, format.emax() - 4), MPFR_RNDN);
+    const Bits divisor = round_to(format, Rounding::zero, value).bits;
+    mpfr_mul_ui(value, value, random.next() >> (68 - format.precision), MPFR_RNDN);
+    mpfr_mul_2si(value, value, random.between(0, 4 * format.precision), MPFR_RNDN);
+    cases.push_back({format.with_sign(round_to(format, Rounding::zero, value).bits, i % 2 != 0), divisor});
+  }
+}
+
 }  // namespace
 
 std::vector<Args> edge_cases(const Overload& overload, const Grid& grid) {
@@ -221,8 +237,11 @@ std::vector<Args> edge_cases(const Overload& overload, const Grid& grid) {
       cases.push_back(landmark.args);
     }
   }
-  if (overload.function->variant == Variant::cast) add_midpoints(signature, cases);
+  const Variant variant = overload.function->variant;
+  if (variant == Variant::cast) add_midpoints(signature, cases);
   if (arity > 1) add_relations(overload, cases);
+  if (variant == Variant::fmod || variant == Variant::remainder || variant == Variant::remquo)
+    add_multiples(signature, cases);
 
   std::erase_if(cases, [&](const Args& args) { return !grid.holds(args); });
   std::ranges::sort(cases);

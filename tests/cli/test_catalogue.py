@@ -51,6 +51,11 @@ def test_each_lane_is_judged(ulpscope):
     assert ulpscope.result(*words, lanes.format("x"))["misrounded"] > 1000
 
 
+def test_edge_cases_hold_long_multiples_of_tiny_divisors(ulpscope):
+    staged = "fabs(y) < 0x1p-900 ? remainder(remainder(x, y * 0x1p128), y) : remainder(x, y)"
+    assert "zero_sign" in faults(ulpscope.result("remainder", "--type", "f64", "--samples", 1000, "--expr", staged))
+
+
 def test_integer_powers_truncate(ulpscope):
     assert ulpscope.result("pow", "--type", "i64", *QUICK, "--max-steps", 0)["misrounded"] == 0
     assert evaluate(ulpscope, "pow", -1, -3, "--type", "i64")["worst"][0]["rounded"] == -1
