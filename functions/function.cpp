@@ -19,7 +19,10 @@ const Vocabulary& vocabulary() {
   static const Vocabulary words = [] {
     const auto is_usable = [](const Function& function) {
       return function.definition.evaluate && function.signature[1] == '(' && function.signature[2] != 'p' &&
-             function.signature[0] != 't' && function.variant != Variant::nextafter && function.name != "predicates";
+             function.signature[0] != 't' && function.name != "predicates" && function.variant != Variant::nextafter &&
+             // Interval arithmetic needs the operators == and != instead.
+             function.variant != Variant::eq && function.variant != Variant::ne &&
+             function.variant != Variant::lessgreater;
     };
     Vocabulary all{[is_usable](std::string_view name) -> const Definition* {
       const auto found = std::ranges::find(catalogue(), name, &Function::name);
@@ -36,10 +39,11 @@ const Vocabulary& vocabulary() {
 Function function_from_formula(const std::string& name, const std::string& formula) {
   const Formula parsed(formula, vocabulary());
   const int arity = std::max(parsed.arity(), 1);
+  const Definition definition = to_definition(parsed, arity);
   return {.name = name,
-          .definition = to_definition(parsed, arity),
+          .definition = definition,
           .signature = "r(" + std::string(arity, 'r') + ")",
-          .recipe = arity == 1 ? Recipe::table : Recipe::none,
+          .recipe = arity == 1 && !resists_precision(definition) ? Recipe::table : Recipe::none,
           .pairing = Pairing::similar_size,
           .depends_on_format =
               formula.find("isnormal") != std::string::npos || formula.find("fpclassify") != std::string::npos,

@@ -39,8 +39,21 @@ const std::map<std::string, Definition, std::less<>>& operations() {
 
 Node literal(std::string text) { return {.literal = std::move(text)}; }
 
+Node::Hazard hazard_of(std::string_view name) {
+  using enum Node::Hazard;
+  static const std::map<std::string_view, Node::Hazard> table = {
+      {"+", none},       {"-", none},         {"*", none},        {"neg", none},      {"add", none},
+      {"sub", none},     {"mul", none},       {"fma", none},      {"/", divisor},     {"div", divisor},
+      {"min", crossing}, {"max", crossing},   {"fmin", crossing}, {"fmax", crossing}, {"fdim", crossing},
+      {"gelu", turn},    {"gelu_tanh", turn}, {"silu", turn},     {"fmod", anywhere}, {"remainder", anywhere}};
+  return table.contains(name) ? table.at(name) : extremes;
+}
+
 Node operation(std::string_view name, std::vector<Node> operands) {
-  return {.role = Node::Role::call, .function = &operations().find(name)->second, .operands = std::move(operands)};
+  return {.role = Node::Role::call,
+          .hazard = hazard_of(name),
+          .function = &operations().find(name)->second,
+          .operands = std::move(operands)};
 }
 
 Node choice(Node condition, Node yes, Node no) {
@@ -133,9 +146,7 @@ class Parser {
   Node chain(std::string_view operators, Node (Parser::*operand)()) {
     Node node = (this->*operand)();
     while (operators.find(static_cast<char>(peek())) != std::string_view::npos) {
-      node = {.role = Node::Role::call,
-              .function = &operations().find(text_.substr(at_++, 1))->second,
-              .operands = single(std::move(node))};
+      node = operation(text_.substr(at_++, 1), single(std::move(node)));
       node.operands.push_back((this->*operand)());
     }
     return node;
@@ -197,7 +208,8 @@ class Parser {
       at_ = start;
       fail(unknown_name("function", name, vocabulary_.names));
     }
-    Node node{.role = Node::Role::call, .function = function};
+    Node node{
+        .role = Node::Role::call, .hazard = hazard_of(name), .is_gamma = name.ends_with("gamma"), .function = function};
     do {
       node.operands.push_back(nested(&Parser::conditional));
     } while (take(","));

@@ -10,7 +10,18 @@ namespace ulpscope {
 
 struct Formula::Node {
   enum class Role { argument, literal, call, choice };
+  // Where a call can make a narrow feature out of smooth operands.
+  enum class Hazard {
+    extremes,  // where an operand nears zero, or the result changes by orders of magnitude
+    turn,      // there too, and at a minimum that its shape does not declare
+    none,
+    divisor,   // where the second operand nears zero
+    crossing,  // where the operands meet
+    anywhere
+  };
   Role role = Role::literal;
+  Hazard hazard = Hazard::extremes;
+  bool is_gamma = false;  // MPFR needs seconds for these at the top precision
   int argument = 0;
   std::string literal;  // kept as text, to be read at whatever precision is needed
   const Definition* function = nullptr;
@@ -19,5 +30,8 @@ struct Formula::Node {
 
 // The formula as a function of `arity` arguments. Its precision rises until the result is certain.
 Definition to_definition(const Formula& formula, int arity);
+
+// Whether precision fails to settle the value at ordinary arguments, as for exp(log(x)). Such a formula is slow.
+bool resists_precision(const Definition& definition);
 
 }  // namespace ulpscope

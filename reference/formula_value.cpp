@@ -12,8 +12,12 @@ using Node = Formula::Node;
 using Shape = Definition::Shape;
 
 constexpr mpfr_prec_t max_precision = 8192;
+constexpr mpfr_prec_t max_gamma_precision = 1640;
 // Reducing an argument beyond this by a period would take MPFR too long.
 constexpr long max_oscillating_exponent = 1 << 15;
+
+// Beyond 2^1300 either way, a value is of no account beside any double.
+constexpr long telling_exponent = 1300;
 
 // One value (which may be NaN), or an interval that the value lies strictly within.
 struct Enclosure {
@@ -44,6 +48,42 @@ void widen(Enclosure& hull, Enclosure other) {
   if (!hull.known || hull.low.is_nan()) return;
   if (mpfr_less_p(other.low, hull.low) != 0) hull.low = std::move(other.low);
   if (mpfr_greater_p(other.high, hull.high) != 0) hull.high = std::move(other.high);
+}
+
+// Widens an enclosure by a distance and two units in the last place.
+void loosen(Enclosure& hull, const Real& distance) {
+  mpfr_sub(hull.low, hull.low, distance, MPFR_RNDD);
+  mpfr_add(hull.high, hull.high, distance, MPFR_RNDU);
+  for (int step = 0; step < 2; ++step) {
+    if (hull.low.is_regular()) mpfr_nextbelow(hull.low);
+    if (hull.high.is_regular()) mpfr_nextabove(hull.high);
+  }
+}
+
+// A value that matters and falls by 2^16 or more could hide a peak between a fit's nodes.
+bool is_steep(const Enclosure& range) {
+  if (range.is_point()) return false;
+  const auto size = [](const Real& end) {
+    return end.is_regular() ? end.exponent() : end.is_zero() ? -(1L << 40) : 1L << 40;
+  };
+  const auto [smaller, larger] = std::minmax({size(range.low), size(range.high)});
+  return range.straddles_zero() || (larger > -telling_exponent && smaller < telling_exponent && larger - smaller > 16);
+}
+
+// An operand's ends, and the places between them where a function may have a pole, a jump or a lone value.
+std::vector<Real> places_in(const Enclosure& operand) {
+  if (operand.is_point()) return {operand.low};
+  std::vector<Real> places = {operand.low, operand.high};
+  if (operand.straddles_zero()) places.insert(places.end(), {Real(0.0, 2), Real(-0.0, 2)});
+  Real half = operand.low;
+  mpfr_mul_2si(half, half, 1, MPFR_RNDN);
+  mpfr_floor(half, half);
+  mpfr_mul_2si(half, half, -1, MPFR_RNDN);
+  for (int step = 0; step < 2; ++step) {
+    mpfr_add_d(half, half, 0.5, MPFR_RNDU);
+    if (half.is_regular() && mpfr_less_p(half, operand.high) != 0) places.push_back(half);
+  }
+  return places;
 }
 
 class Evaluator {
@@ -100,50 +140,72 @@ class Evaluator {
       if (!operands.back().known) return unknown();
       if (function.shape == Shape::oscillating && too_wide_to_trust_ends(operands.back())) return unknown();
     }
-    std::vector<Real> corner;
+    Enclosure hull = over_corners(function, operands);
+    if (!hull.known || std::ranges::all_of(operands, &Enclosure::is_point)) return hull;
+    if (max_swing_ > 0) {
+      if (function.shape == Shape::oscillating || node.hazard == Node::Hazard::turn)
+        allow_for_turn(function, operands, hull);
+      smooth_ = smooth_ && !is_rough(node, operands, hull);
+    } else if (function.shape == Shape::oscillating && !hull.is_point()) {
+      loosen(hull, Real(0.0, 2));  // a peak may lie between the ends
+    }
+    return hull;
+  }
+
+  [[nodiscard]] Enclosure at(const Definition& function, std::span<const Real> args) const {
+    Exact exact{Real(precision_)};
+    function.evaluate({args, format_, format_}, std::span(&exact, 1));
+    return exact.certainty == Exact::Certainty::known ? around(exact.value) : unknown();
+  }
+
+  [[nodiscard]] Enclosure over_corners(const Definition& function, const std::vector<Enclosure>& operands) const {
+    std::vector<std::vector<Real>> places;
+    size_t corners = 1;
+    for (const Enclosure& operand : operands) corners *= places.emplace_back(places_in(operand)).size();
     std::optional<Enclosure> hull;
-    visit_corners(function, operands, corner, hull);
-    if (max_swing_ > 0 && hull->known && !hull->is_point()) note_roughness(function, operands, *hull);
+    for (size_t number = 0; number < corners; ++number) {
+      std::vector<Real> corner;
+      for (size_t rest = number; const std::vector<Real>& choices : places) {
+        corner.push_back(choices[rest % choices.size()]);
+        rest /= choices.size();
+      }
+      if (hull) widen(*hull, at(function, corner));
+      if (!hull) hull = at(function, corner);
+    }
     return std::move(*hull);
   }
 
-  void visit_corners(const Definition& function, const std::vector<Enclosure>& operands, std::vector<Real>& corner,
-                     std::optional<Enclosure>& hull) const {
-    if (corner.size() == operands.size()) {
-      Exact exact{Real(precision_)};
-      function.evaluate({corner, format_, format_}, std::span(&exact, 1));
-      Enclosure found = exact.certainty == Exact::Certainty::known ? around(exact.value) : unknown();
-      if (hull) return widen(*hull, std::move(found));
-      hull = std::move(found);
-      return;
+  // Over a wide interval a function may turn between the ends, which its bulge in the middle shows.
+  void allow_for_turn(const Definition& function, const std::vector<Enclosure>& operands, Enclosure& hull) {
+    if (!hull.low.is_finite() || !hull.high.is_finite()) return;
+    std::array<std::vector<Real>, 3> args;
+    for (const Enclosure& operand : operands) {
+      Real middle(precision_);
+      mpfr_add(middle, operand.low, operand.high, MPFR_RNDN);
+      mpfr_mul_2si(middle, middle, -1, MPFR_RNDN);
+      args[0].push_back(operand.low);
+      args[1].push_back(middle);
+      args[2].push_back(operand.high);
     }
-    const auto visit = [&](const Real& end) {
-      corner.push_back(end);
-      visit_corners(function, operands, corner, hull);
-      corner.pop_back();
-    };
-    const Enclosure& operand = operands[corner.size()];
-    visit(operand.low);
-    if (operand.is_point()) return;
-    visit(operand.high);
-    if (!operand.straddles_zero()) return;
-    visit(Real(0.0, 2));
-    visit(Real(-0.0, 2));
+    const double first = at(function, args[0]).low.to_double();
+    const double last = at(function, args[2]).low.to_double();
+    const double bulge = std::abs(at(function, args[1]).low.to_double() - (first + last) / 2);
+    const double size = std::max(std::abs(first), std::abs(last));
+    if (bulge <= size * 0x1p-50 || 8 * bulge <= std::abs(last - first)) return;
+    loosen(hull, Real(2 * bulge, 53));
+    smooth_ = smooth_ && 4 * bulge < size;
   }
 
-  void note_roughness(const Definition& function, const std::vector<Enclosure>& operands, const Enclosure& result) {
-    const bool crosses = std::ranges::any_of(operands, &Enclosure::straddles_zero);
-    // A result that falls from a value that matters by 2^64 or more could hide a peak between the fit's nodes.
-    const auto size = [](const Real& end) {
-      return end.is_regular() ? end.exponent() : end.is_zero() ? -(1L << 40) : 1L << 40;
-    };
-    const long larger_end = std::max(size(result.low), size(result.high));
-    const long smaller_end = std::min(size(result.low), size(result.high));
-    const bool steep = function.arity == 1 && larger_end > -256 && smaller_end < 256 && larger_end - smaller_end > 64;
-    const bool pole = (result.low.is_inf() && result.high.is_inf()) || (larger_end == 1L << 40 && smaller_end < 256);
-    if (function.shape == Shape::stepped || pole || steep || (crosses && function.arity == 1)) {
-      smooth_ = false;
-    }
+  static bool is_rough(const Node& node, const std::vector<Enclosure>& operands, const Enclosure& result) {
+    if (node.hazard == Node::Hazard::anywhere) return true;
+    if (result.is_point() || node.hazard == Node::Hazard::none) return false;
+    if (node.function->shape == Shape::stepped) return true;
+    if (node.hazard == Node::Hazard::divisor) return is_steep(operands[1]);
+    if (node.hazard == Node::Hazard::crossing)
+      return mpfr_less_p(operands[0].low, operands[1].high) != 0 && mpfr_less_p(operands[1].low, operands[0].high) != 0;
+    // A plain zero of the result is no hazard, but a pole is.
+    const bool steep = result.straddles_zero() ? result.low.is_inf() || result.high.is_inf() : is_steep(result);
+    return steep || std::ranges::any_of(operands, is_steep);
   }
 
   std::vector<Enclosure> args_;
@@ -162,13 +224,11 @@ Real just_inside(const Real& end, int direction, mpfr_prec_t precision) {
   return inside;
 }
 
-// Sets the value if every number in the enclosure would be judged alike.
-bool settle(const Enclosure& enclosure, const Format& format, bool last_try, Exact& out) {
-  if (!enclosure.known) return false;
-  if (enclosure.is_point()) {
-    out.value.assign(enclosure.low);
-    return true;
-  }
+// Sets the value if every number in the enclosure would be judged alike, or if they all lie close about one number.
+void settle(const Enclosure& enclosure, const Format& format, Exact& out) {
+  out.certainty = enclosure.known ? Exact::Certainty::known : Exact::Certainty::undecided;
+  if (!enclosure.known) return;
+  if (enclosure.is_point()) return out.value.assign(enclosure.low);
   Real low = just_inside(enclosure.low, 1, out.value.precision());
   Real high = just_inside(enclosure.high, -1, out.value.precision());
   const long negligible = format.emin - format.precision - 140;
@@ -178,15 +238,41 @@ bool settle(const Enclosure& enclosure, const Format& format, bool last_try, Exa
   if (mpfr_equal_p(low, high) != 0 ||
       (one_sign && (tiny || std::min(low.exponent(), high.exponent()) > overwhelming))) {
     out.value = low.is_negative() == tiny ? low : high;
-    return true;
+    return;
   }
-  if (!last_try) return false;
   mpfr_nextabove(low);
   mpfr_nextbelow(high);
-  if (!tiny && mpfr_equal_p(low, high) == 0) return false;
   out.value = tiny ? Real(0.0, low.precision()) : low;
-  out.certainty = Exact::Certainty::near;
-  return true;
+  out.certainty = tiny || mpfr_equal_p(low, high) != 0 ? Exact::Certainty::near : Exact::Certainty::undecided;
+}
+
+// No precision tells exp(log(x)) from x. Unless the side decides the rounding, enough to see x^4 beside 1 will do.
+bool is_near_enough(const Call& call, const Format& format, const Real& value, mpfr_prec_t precision) {
+  long enough = 512;
+  for (const Real& arg : call.args)
+    enough = std::max(enough, arg.is_regular() ? 512 + 4 * std::abs(arg.exponent()) : 0);
+  if (precision < enough || call.rounding != Rounding::nearest || value.precision() > 256) return false;
+  Real above = value;
+  Real below = value;
+  mpfr_nextabove(above);
+  mpfr_nextbelow(below);
+  return value.is_zero() || round_to(format, call.rounding, above).bits == round_to(format, call.rounding, below).bits;
+}
+
+bool calls_gamma(const Node& node) { return node.is_gamma || std::ranges::any_of(node.operands, calls_gamma); }
+
+void evaluate(const Formula& formula, const Call& call, Exact& out) {
+  std::vector<Enclosure> args;
+  for (const Real& arg : call.args) args.push_back({arg, arg});
+  const Format format = call.result_format.is_real() ? call.result_format : binary64();
+  const mpfr_prec_t first = out.value.precision() + 64;
+  const mpfr_prec_t last = std::max(calls_gamma(formula.root()) ? max_gamma_precision : max_precision, 2 * first);
+  for (mpfr_prec_t precision = first;; precision = std::min(precision * 5 / 2 + 128, last)) {
+    settle(Evaluator(args, precision, call.arg_format, 0).value(formula.root()), format, out);
+    if (out.certainty == Exact::Certainty::known || precision == last) break;
+    if (out.certainty == Exact::Certainty::near && is_near_enough(call, format, out.value, precision)) break;
+  }
+  if (out.certainty == Exact::Certainty::undecided) mpfr_set_nan(out.value);
 }
 
 std::vector<Enclosure> enclosures_of(std::span<const Interval> intervals) {
@@ -206,26 +292,30 @@ Interval Formula::enclose(std::span<const Interval> args) const {
 Definition to_definition(const Formula& formula, int arity) {
   Definition definition{arity};
   definition.shape = Shape::oscillating;
-  definition.evaluate = [formula](const Call& call, std::span<Exact> out) {
-    std::vector<Enclosure> args;
-    for (const Real& arg : call.args) args.push_back({arg, arg});
-    const mpfr_prec_t first = out[0].value.precision() + 64;
-    const mpfr_prec_t last = std::max(max_precision, 2 * first);
-    for (mpfr_prec_t precision = first;; precision = std::min(3 * precision, last)) {
-      const Enclosure result = Evaluator(args, precision, call.arg_format, 0).value(formula.root());
-      if (settle(result, call.result_format.is_real() ? call.result_format : binary64(), precision == last, out[0]))
-        return;
-      if (precision == last) break;
-    }
-    mpfr_set_nan(out[0].value);
-    out[0].certainty = Exact::Certainty::undecided;
-  };
+  definition.evaluate = [formula](const Call& call, std::span<Exact> out) { evaluate(formula, call, out[0]); };
   definition.is_smooth_on = [formula](double low, double high) {
     const Interval piece{low, high};
-    Evaluator evaluator(enclosures_of(std::span(&piece, 1)), 127, binary64(), 1);
-    return evaluator.value(formula.root()).known && evaluator.was_smooth();
+    const int smallness = std::max(-std::ilogb(std::max(std::abs(low), std::abs(high))), 0);
+    Evaluator evaluator(enclosures_of(std::span(&piece, 1)), 127 + 2 * smallness, binary64(), 1);
+    if (!evaluator.value(formula.root()).known || !evaluator.was_smooth()) return false;
+    // Values that no precision settles are slow to get, and no fit to them would decide anything.
+    const Real x(low + (high - low) * 0.618, 53);
+    Exact exact{Real(127)};
+    evaluate(formula, {std::span(&x, 1)}, exact);
+    return exact.certainty == Exact::Certainty::known;
   };
   return definition;
+}
+
+bool resists_precision(const Definition& definition) {
+  int unsettled = 0;
+  for (const double first : {0.31, 0.87, 1.43, 5.9, -0.57, -2.3}) {
+    const std::array args = {Real(first, 24), Real(first * 1.7, 24), Real(first / 2.9, 24)};
+    Exact exact{Real(127)};
+    definition.evaluate({std::span(args).first(definition.arity)}, std::span(&exact, 1));
+    unsettled += exact.certainty == Exact::Certainty::known ? 0 : 1;
+  }
+  return unsettled > 1;
 }
 
 }  // namespace ulpscope

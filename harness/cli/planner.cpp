@@ -10,6 +10,7 @@
 #include "harness/cli/subjects.hpp"
 #include "harness/run/consistency.hpp"
 #include "reference/formats.hpp"
+#include "reference/formula_node.hpp"
 #include "reference/names.hpp"
 
 namespace ulpscope {
@@ -274,6 +275,7 @@ class Planner {
     if (job.screened) return on_gpu ? 1ULL << 32 : 1ULL << 22;
     if (!is_suite(job))
       job.planned.note = "MPFR or MPC judges every input here, so the default sample is smaller; --samples sets it";
+    if (job.own_function && resists_precision(job.own_function->definition)) return 1 << 12;
     return job.overload.signature.complex_args || job.overload.function->max_order != 0 ? 1 << 14 : 1 << 16;
   }
 

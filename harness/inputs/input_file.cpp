@@ -138,7 +138,7 @@ void InputFile::read(std::string_view text, const Words& columns) {
     line.count = values_.size() - line.first;
     lines_.push_back(std::move(line));
   }
-  if (by_name && places.empty()) {
+  if (by_name && places.empty() && !header_.empty()) {
     throw UsageError(
         fmt::format("{} has no header with the column {}; it has {}", name_, listed(columns), listed(widest)));
   }
