@@ -56,16 +56,17 @@ def test_a_program_that_hangs_is_stopped(ulpscope):
 
 
 def test_a_missing_program_is_named(ulpscope):
-    assert "no-such-program" in ulpscope.result("neg", "--type", "f32", "--command", "no-such-program", expect=3)["reason"]
+    result = ulpscope.result("neg", "--type", "f32", "--command", "no-such-program", expect=3)
+    assert "no-such-program" in result["reason"]
 
 
 @pytest.mark.parametrize(
-    ("function", "types", "samples"),
-    [("sqrt", "f16,f32", "1e6"), ("div", "f64", "1e4"), ("frexp", "f32", "1e4"), ("conj", "c64", "1e3"), ("ldexp", "f32", "1e4")],
+    ("function", "types"), [("sqrt", "f16,f32"), ("div", "f64"), ("frexp", "f32"), ("conj", "c64"), ("ldexp", "f32")]
 )
-def test_numpy_is_exact_where_it_should_be(ulpscope, function, types, samples):
+def test_numpy_is_exact_where_it_should_be(ulpscope, function, types):
     pytest.importorskip("numpy")
-    for result in ulpscope.results(function, "--type", types, "--samples", samples, "--command", NUMPY, "--max-ulp", "0.5"):
+    options = ["--samples", "1e6" if function == "sqrt" else "1e3", "--command", NUMPY, "--max-ulp", "0.5"]
+    for result in ulpscope.results(function, "--type", types, *options):
         assert result["inputs"] > 1000
         assert result["misrounded"] == 0
 

@@ -41,7 +41,8 @@ def test_a_list_reads_alike_however_it_was_saved(ulpscope, text):
     "text",
     [
         "id,input,note\na,0.25,\nb,2.25,x\nc,1600,\n",
-        '\ufeffsep=;\r\nCases;;\r\n;;\r\nId; Input ;Note\r\na;0,25;\r\nb;2,25;"two\r\nlines; ""quoted"""\r\nc;1,6E+03;\r\n',
+        '\ufeffsep=;\r\nCases;;\r\n;;\r\nId; Input ;Note\r\na;0,25;\r\n'
+        'b;2,25;"two\r\nlines; ""quoted"""\r\nc;1,6E+03;\r\n',
         "case #\tINPUT\nfirst one\t0.25\n\t2.25\nlast\t1600\n",
         "# id input\na 0.25\nb   2.25\nc 1600\n",
         "id,input\na,0.25\nid,input\nb,2.25\nc,1600\n",

@@ -20,15 +20,17 @@ def test_an_edit_to_a_nested_header_is_picked_up(ulpscope, compiler):
     ulpscope.write("outer.hpp", '#include "my folder/inner.hpp"\ninline float f(float x) { return SIGN * x; }\n')
     for sign, expect in [("-1", 0), ("+1", 1)]:
         ulpscope.write("my folder/inner.hpp", f"#define SIGN {sign}\n")
-        ulpscope.result("neg", *SMALL, *compiler, "--include", "outer.hpp", "--expr", "f(x)", "--max-ulp", "0", expect=expect)
+        code = ["--include", "outer.hpp", "--expr", "f(x)"]
+        ulpscope.result("neg", *SMALL, *compiler, *code, "--max-ulp", "0", expect=expect)
 
 
 def test_a_compile_error_is_the_compilers_own(ulpscope, compiler):
     ulpscope.write("bad.hpp", "template <class T> T f(T x) {\n  return x.size();\n}\n")
-    reason = ulpscope.result("neg", *SMALL, *compiler, "--include", "bad.hpp", "--expr", "f(x) + g(x)", expect=3)["reason"]
+    words = ["neg", *SMALL, *compiler, "--include", "bad.hpp", "--expr"]
+    reason = ulpscope.result(*words, "f(x) + g(x)", expect=3)["reason"]
     assert "<expression>:1:8: error" in reason
     assert "ulpscope" not in reason.replace(str(ulpscope.folder), "")
-    reason = ulpscope.result("neg", *SMALL, *compiler, "--include", "bad.hpp", "--expr", "f(x)", expect=3)["reason"]
+    reason = ulpscope.result(*words, "f(x)", expect=3)["reason"]
     assert "bad.hpp:2:" in reason
     assert "return x.size();" in reason
     assert "ulpscope" not in reason.replace(str(ulpscope.folder), "")
