@@ -67,6 +67,8 @@ bool is_steep(const Enclosure& range) {
     return end.is_regular() ? end.exponent() : end.is_zero() ? -(1L << 40) : 1L << 40;
   };
   const auto [smaller, larger] = std::minmax({size(range.low), size(range.high)});
+  // The logarithm of what overflowed MPFR has no upper bound, yet no pole.
+  if (!range.straddles_zero() && larger == 1L << 40 && smaller >= 28) return false;
   return range.straddles_zero() || (larger > -telling_exponent && smaller < telling_exponent && larger - smaller > 16);
 }
 

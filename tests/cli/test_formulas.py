@@ -64,6 +64,13 @@ def test_the_screen_misses_no_narrow_feature(ulpscope, formula, span):
     assert figures(screened) == figures(ulpscope.result(*words, "--no-screen"))
 
 
+def test_an_overflow_that_drops_out_is_screened(ulpscope):
+    words = ["--exact", "x * tanh(log1p(exp(x)))", "--expr", "x", "--range", "1e8:1e12", "--samples", "1e5"]
+    result = ulpscope.result("mish", "--type", "f32", *words)
+    assert result["misrounded"] == 0
+    assert result["mpfr_calls"] < 1000
+
+
 def test_undecided_inputs_pass_no_gate(ulpscope):
     name = ulpscope.write("in.txt", "1\n1e30\n")
     words = ["f", "--type", "f32", "--exact", "exp(x) / (1 + exp(x))", "--expr", "1 / (1 + expf(-x))"]
