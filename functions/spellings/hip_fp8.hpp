@@ -3,9 +3,20 @@
 #ifndef ULPSCOPE_HIP_FP8
 #define ULPSCOPE_HIP_FP8
 
-#if !__has_include(<hip/hip_fp8.h>)
-#error "AMD's hip/hip_fp8.h is not installed; it comes with ROCm 6.2 and later"
-#endif
+#ifdef __HIPCC_RTC__
+
+// Where AMD's header is installed, hipcc compiles this file.
+namespace ulpscope {
+
+template <class... T>
+__device__ float convert_fp8(T&...) {
+  static_assert(sizeof...(T) == 0, "this needs hipcc and hip/hip_fp8.h, of ROCm 6.2 or later");
+}
+
+}  // namespace ulpscope
+
+#else
+
 #include <hip/hip_fp8.h>
 
 namespace ulpscope {
@@ -27,18 +38,19 @@ __device__ inline __hip_fp8_interpretation_t interpretation() {
 }
 
 template <class Real, int precision, int emin, Specials specials, bool saturates>
-__device__ inline void convert_to_fp8(Real x, Minifloat<unsigned char, precision, emin, specials, saturates>& result) {
+__device__ inline void convert_fp8(Real x, Minifloat<unsigned char, precision, emin, specials, saturates>& result) {
   const auto saturation = saturates ? __HIP_SATFINITE : __HIP_NOSAT;
   const auto format = interpretation<precision, specials>();
-  result = from_words<Minifloat<unsigned char, precision, emin, specials, saturates>>(
+  result = from_words<Minifloat<unsigned char, precision, emin, specials, saturates> >(
       sizeof x == 4 ? __hip_cvt_float_to_fp8(x, saturation, format) : __hip_cvt_double_to_fp8(x, saturation, format));
 }
 
 template <int precision, int emin, Specials specials>
-__device__ inline __half convert_from_fp8(Minifloat<unsigned char, precision, emin, specials> x) {
+__device__ inline __half convert_fp8(Minifloat<unsigned char, precision, emin, specials> x) {
   return __hip_cvt_fp8_to_halfraw(to_word<unsigned char>(x, 0), interpretation<precision, specials>());
 }
 
 }  // namespace ulpscope
 
+#endif
 #endif

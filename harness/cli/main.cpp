@@ -62,6 +62,7 @@ class CommandLine {
     command("compile", "Compile subjects and judges for a GPU that need not be here", compile_command, "FUNCTION", 0,
             -1);
     text("--arch", a.architecture, "NAME", "Such as sm_90 or gfx90a")->required();
+    flag("--no-screen", a.request.no_screen, "Leave out the judges, which take the most time");
     what_options();
     code_options();
 

@@ -9,11 +9,13 @@ from conftest import PROGRAM, figures
 
 STAND_IN = PROGRAM.parent / "stand-in-rocm"
 EXP = ("exp", "--type", "f32", "--samples", "1e5")
-SHORT_OF_MEMORY = {"STAND_IN_MEMORY": str(12 << 20)}
+ISNAN = ("isnan", "--type", "f32", "--expr", "x != x", "--no-screen")
+FOR_GFX90A = ("compile", "--backend", "hip", "--arch", "gfx90a")
+SHORT_OF_MEMORY = {"STAND_IN_MEMORY": str(36 << 20)}
 
 
 def measurements(result):
-    return {key: value for key, value in figures(result).items() if key not in ("backend", "environment", "eval_options")}
+    return figures(result) | dict.fromkeys(("backend", "environment", "eval_options"))
 
 
 @pytest.fixture
@@ -42,10 +44,16 @@ def test_the_stand_in_gives_the_hosts_figures(stand_in, words):
 
 
 def test_two_modes_on_one_device_are_told_apart(stand_in):
-    words = ("isnan", "--type", "f32", "--expr", "x != x", "--samples", "2000", "--no-screen", "--mode", "default,fast-math")
-    report = stand_in(*words, backend="hip:0,hip:1", STAND_IN_DEVICES="2")
+    report = stand_in(*ISNAN, "--samples", "2000", "--mode", "default,fast-math", backend="hip:0,hip:1", STAND_IN_DEVICES="2")
     nans = report["results"][1]["misrounded"]
     assert nans > 0 and [it["count"] for it in report["differences"]] == [nans, 0, nans, nans, 0, nans]
+
+
+def test_a_device_lost_while_comparing_costs_no_result(stand_in):
+    words = (*ISNAN, "--range", "1:1", "--mode", "default,fast-math")
+    report = stand_in(*words, backend="host,hip", STAND_IN_LOST_AFTER="2", expect=3)
+    assert {result["status"] for result in report["results"]} == {"measured"}
+    assert report["partial"] and not report.get("differences")
 
 
 def test_two_devices_share_a_run(ulpscope, stand_in):
@@ -69,7 +77,7 @@ def test_a_device_short_of_memory_overflows_its_queue_and_loses_nothing(ulpscope
         ({"STAND_IN_FAULT": "launch"}, "HIP could not launch a kernel: unspecified launch failure"),
         ({"STAND_IN_FAULT": "skip-subject"}, "the subject's kernel did not run"),
         ({"STAND_IN_FAULT": "skip-judge"}, "the judge's kernel did not run"),
-        ({"STAND_IN_FAULT": "lost"}, "no ROCm-capable device is detected"),
+        ({"STAND_IN_LOST_AFTER": "4"}, "no ROCm-capable device is detected"),
         ({"STAND_IN_FAULT": "wrong-judge"}, "the judge failed its self-test"),
     ],
 )
@@ -102,7 +110,8 @@ def kernels_in(cache, scratch):
         _, magic, rest = entry.read_bytes().partition(b"\x7fELF") if entry.is_file() else (b"", b"", b"")
         if magic:
             scratch.write_bytes(magic + rest)
-            notes = subprocess.run(["llvm-readelf", "--notes", scratch], capture_output=True, text=True, check=True).stdout
+            notes = subprocess.check_output(["llvm-readelf", "--notes", "--dyn-syms", scratch], text=True)
+            assert ("ulpscope_judge" in notes) == (" ulpscope_kernels\n" in notes)
             assert "amdgcn-amd-amdhsa--gfx90a" in notes
             for kernel in notes.split("- .agpr_count:")[1:]:
                 assert ".max_flat_workgroup_size: 256" in kernel or "ulpscope_nothing" in kernel
@@ -113,17 +122,20 @@ def kernels_in(cache, scratch):
 def test_code_objects_hold_their_kernels(ulpscope, hiprtc, tmp_path):
     if not shutil.which("llvm-readelf"):
         pytest.skip("needs llvm-readelf")
-    words = ("exp", "erf", "--type", "f32,f16x2", "--subject", "all", "--backend", "hip", "--arch", "gfx90a")
-    done = ulpscope("compile", *words, env={"ULPSCOPE_CACHE": str(tmp_path / "cache")})
+    cache = {"ULPSCOPE_CACHE": str(tmp_path / "cache")}
+    listing = ulpscope(*FOR_GFX90A, "--type", "f32", "--no-screen", env=cache).stdout
+    assert "1 compiled" in ulpscope(*FOR_GFX90A, "exp", "--type", "f32", env=cache).stdout
+    for subject in ("erfcinv f32 hip (erfcinvf)", "exp f32 hip (__expf)", "to_f16 f32 hip (__float2half_rn)"):
+        assert f"{subject}: compiled" in listing
     kernels = kernels_in(tmp_path / "cache", tmp_path / "code")
-    assert {pointers for name, pointers in kernels if name == "ulpscope_judge"} == {1}
+    assert [pointers for name, pointers in kernels if name == "ulpscope_judge"] == [1, 1]
     subjects = [pointers for name, pointers in kernels if re.fullmatch("ulpscope_[0-9a-f]{16}", name)]
-    assert subjects == [5] * 5 and "5 compiled, 0 unsupported, 0 failed" in done.stdout
+    assert set(subjects) == {5} and len(subjects) > 120
 
 
 def test_a_header_goes_to_hipcc(ulpscope, hiprtc):
     if not shutil.which("hipcc"):
         pytest.skip("needs hipcc")
-    ulpscope.write("own.h", "#include <limits>\n__device__ float own(float x) { return x * std::numeric_limits<float>::min(); }\n")
-    words = ("compile", "exp", "--type", "f32", "--backend", "hip", "--arch", "gfx90a", "--include", "own.h")
+    ulpscope.write("own.h", "#include <cfloat>\n__device__ float own(float x) { return x * FLT_MIN; }\n")
+    words = (*FOR_GFX90A, "exp", "--type", "f32", "--no-screen", "--include", "own.h")
     assert "1 compiled" in ulpscope(*words, "--expr", "own(x)").stdout

@@ -39,6 +39,12 @@ def test_exact_operations_give_the_hosts_figures(ulpscope, words):
         assert device[key] == host[key]
 
 
+def test_many_lanes_with_batches_of_many_sizes_change_no_figure(ulpscope):
+    words = ("exp", "--type", "f32", "--samples", "2^22")
+    alone, together = (ulpscope.result(*words, "--threads", n, backend="opencl") for n in (1, 16))
+    assert figures(together) == figures(alone)
+
+
 def test_every_vector_width_is_a_subject(ulpscope):
     results = ulpscope.results("lt", *FEW, "--range", "-2:2,1:1", "--subject", "all", backend="opencl")
     assert [result["subject"] for result in results] == ["x < y"] + [f"x < y.v{n}" for n in (2, 3, 4, 8, 16)]

@@ -1,10 +1,11 @@
 // A HIP runtime that runs kernels on the CPU, and refuses what a real one would: an address outside the device's
 // memory, or another device's stream or kernel. The environment sets it up:
 //
-//   STAND_IN_DEVICES  how many devices there are (1)
-//   STAND_IN_MEMORY   the bytes that each has (1 GiB)
-//   STAND_IN_FAULT    launch, skip-subject, skip-judge, lost or wrong-judge
-//   STAND_IN_LOG      a file that gets a line for each batch judged: the device, and whether the queue overflowed
+//   STAND_IN_DEVICES     how many devices there are (1)
+//   STAND_IN_MEMORY      the bytes that each has (1 GiB)
+//   STAND_IN_FAULT       launch, skip-subject, skip-judge or wrong-judge
+//   STAND_IN_LOST_AFTER  the launches that a device survives
+//   STAND_IN_LOG         a file that gets a line for each batch judged: the device, and whether the queue overflowed
 
 #define __HIP_DISABLE_CPP_FUNCTIONS__  // NOLINT(bugprone-reserved-identifier): leaves one hipMalloc
 #include <dlfcn.h>
@@ -60,8 +61,7 @@ struct Device {
     const auto block = memory.lower_bound(start);
     return block != memory.end() && start + bytes <= block->first + block->second;
   }
-  // After the self-test, and once there are results that might be trusted.
-  [[nodiscard]] bool is_lost() const { return has_fault("lost") && launches > 4; }
+  [[nodiscard]] bool is_lost() const { return launches > std::stoi(setting("STAND_IN_LOST_AFTER", "1000000000")); }
 };
 
 std::mutex mutex;

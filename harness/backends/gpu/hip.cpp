@@ -56,8 +56,6 @@ class Hip final : public Vendor {
       table.version = "hipRTC of " + driver_version();
       table.is_thread_safe = false;  // ROCm 5 crashes on two programs at once
       table.path = library.path();
-      if (const fs::path headers = own.parent_path() / "../include"; fs::exists(headers / "hip/hip_fp8.h"))
-        table.options = {"-I" + headers.string()};
       return table;
     });
   }
@@ -86,8 +84,12 @@ class Hip final : public Vendor {
   }
 
   bool needs_program(std::string_view prelude) override {
-    return version()[0] < 6 && (prelude.find("<hip/hip_bfloat16.h>") != std::string_view::npos ||
-                                prelude.find("<hip/hip_complex.h>") != std::string_view::npos);
+    const auto includes = [&](const char* header) { return prelude.find(header) != std::string_view::npos; };
+    if (includes("<hip/hip_fp8.h>")) {
+      const fs::path root = fs::path(toolkit_program(roots(), "hipcc")).parent_path().parent_path();
+      return !root.empty() && fs::exists(root / "include/hip/hip_fp8.h");
+    }
+    return version()[0] < 6 && (includes("<hip/hip_bfloat16.h>") || includes("<hip/hip_complex.h>"));
   }
 
   std::unique_ptr<Toolchain> program_toolchain(const std::string& architecture) override {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <mutex>
 
 #include "harness/backends/host_lane.hpp"
 #include "harness/backends/opencl/compiler.hpp"
@@ -54,18 +55,22 @@ struct Station {
 // Runs one job's kernel at one station.
 class Runner {
  public:
-  Runner(const Job& job, cl_program program, const std::string& symbol, cl_device_id device,
+  Runner(const Job& job, cl_program program, const std::string& symbol, const DeviceFacts& device,
          std::shared_ptr<Station> station)
       : signature_(job.overload.signature),
         positions_(job.subject.positions),
+        takes_turns_(!device.is_gpu),
         station_(std::move(station)),
         kernel_(created("find a kernel", api().create_kernel, program, symbol.c_str()), api().release_kernel) {
-    check(api().kernel_info(kernel_.get(), device, CL_KERNEL_WORK_GROUP_SIZE, sizeof group_, &group_, nullptr),
+    check(api().kernel_info(kernel_.get(), device.id, CL_KERNEL_WORK_GROUP_SIZE, sizeof group_, &group_, nullptr),
           "describe a kernel");
     group_ = std::min(group_, group_size);
   }
 
   void evaluate(const Batch& batch, const void* const* args, void* const* results) const {
+    // One kernel fills a CPU anyway, and PoCL aborts if it runs on grids of two sizes at once.
+    static std::mutex mutex;
+    const auto turn = takes_turns_ ? std::unique_lock(mutex) : std::unique_lock<std::mutex>();
     const SubjectCall call;
     cl_command_queue queue = station_->queue;
     const int arity = signature_.arity;
@@ -103,6 +108,7 @@ class Runner {
  private:
   const Signature& signature_;
   int positions_;
+  bool takes_turns_;
   std::shared_ptr<Station> station_;
   Owned<cl_kernel> kernel_;
   size_t group_ = 0;
@@ -150,7 +156,7 @@ class OpenCl final : public Backend {
       const std::shared_ptr<Station> station = stations_.take();
       if (station->queue == nullptr)
         station->queue = created("create a queue", api().create_queue, context_, device_.id, 0);
-      const auto runner = std::make_shared<Runner>(job, programs_.at(&module).get(), unit.symbol, device_.id, station);
+      const auto runner = std::make_shared<Runner>(job, programs_.at(&module).get(), unit.symbol, device_, station);
       lanes.push_back(std::make_unique<HostLane>(
           job.overload.signature, request.screen, capacity, std::bind_front(&Runner::evaluate, runner),
           [&](size_t number, size_t bytes) { return station->reserve(context_, number, bytes); }));
