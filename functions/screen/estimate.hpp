@@ -12,7 +12,7 @@ struct Operands {
 };
 
 // What the estimates within a reach are like, so that the judge carries no code for the rest.
-enum class Expect { anything, flat, ties };
+enum class Expect { anything, flat, curved, ties };
 
 // The first arguments that one piece of a table holds.
 struct Reach {
@@ -26,8 +26,9 @@ struct Reach {
   }
 };
 
-struct FlatReach : Reach {
-  static constexpr Expect expect = Expect::flat;
+template <Expect shape>
+struct ReachOf : Reach {
+  static constexpr Expect expect = shape;
 };
 
 struct Everywhere {
@@ -100,10 +101,10 @@ class Estimator {
               if (piece.shape == Piece<wide>::unspecified) latitude = Latitude::any;
               return evaluate_flat(piece, in.values[0]);
             },
-            FlatReach{reach});
+            ReachOf<Expect::flat>{reach});
       } else {
         AtHand piece = found;
-        use([&](In in, Latitude&) { return evaluate_curved(piece, in.values[0]); }, reach);
+        use([&](In in, Latitude&) { return evaluate_curved(piece, in.values[0]); }, ReachOf<Expect::curved>{reach});
       }
     } else if (recipe == Recipe::periodic) {
       use([&](In in, Latitude&) { return estimate_periodic(screen, found, in.values[0], output); }, reach);

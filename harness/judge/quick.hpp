@@ -15,11 +15,17 @@ inline double result_as_number(const Format& format, u64 bits) {
   return value < 0x1p63 && static_cast<i64>(value) == format.to_integer(bits) ? value : not_a_number<double>();
 }
 
+// Whether a span's first argument only grows in size, so that a piece which holds the ends of a run holds it all.
+inline bool is_sorted(const Span& span) {
+  return span.source == Span::consecutive || (span.source == Span::even && span.axes[0].stride != 0);
+}
+
 // What stays the same for one output through one span.
 struct QuickRules {
   u64 inverse_gap_bits;  // less a binade's bits, the reciprocal of its ulp
   double relative_gap;
   double min_normal;
+  double top_binade;
   double arg_min_normal[screened_arity];
   double range_low = -ULPSCOPE_INFINITY;
   double range_high = ULPSCOPE_INFINITY;
@@ -31,6 +37,7 @@ struct QuickRules {
   bool accepts_exact;
   bool accepts_negligible;
   bool accepts_ties;
+  bool accepts_runs;
 
   template <bool wide>
   QuickRules(const Screen<wide>& screen, const Span& span, int output) {
@@ -39,6 +46,7 @@ struct QuickRules {
     inverse_gap_bits = static_cast<u64>(2046 + format.precision - 1) << 52;
     relative_gap = power_of_two<double>(1 - format.precision);
     min_normal = power_of_two<double>(format.emin);
+    top_binade = format.is_real() ? power_of_two<double>(format.emax()) : 0;
     ULPSCOPE_UNROLL
     for (int a = 0; a < screened_arity; ++a) {
       arg_min_normal[a] =
@@ -50,6 +58,7 @@ struct QuickRules {
     }
     const bool nearest = screen.rounding == Rounding::nearest;
     accepts_exact = span.ulp_below > 0;
+    accepts_runs = nearest && signature.outputs == 1 && span.absolute_below == ULPSCOPE_INFINITY && is_sorted(span);
     accepts_ties = nearest && format.is_real() && format.specials == Format::ieee && span.ulp_below > 0.5 &&
                    span.absolute_below == ULPSCOPE_INFINITY;
     accepts_negligible = nearest && span.ulp_below > ulp_resolution;
@@ -69,6 +78,8 @@ struct QuickTally {
   bool has_zero = false;
   typename Lanes<V>::Counter misrounded{};
   u32 further = 0;  // than one step
+  V steps{};        // sums over results within two steps, apart from those above
+  V squared_steps{};
 
   void mark(V error) {
     low = at_most(error, low);
@@ -85,14 +96,20 @@ struct QuickTally {
   void flush(Sink& sink) const {
     double least = has_zero ? 0 : ULPSCOPE_INFINITY;
     double most = -least;
+    double sum = 0;
+    double squares = 0;
     for (int lane = 0; lane < Lanes<V>::count; ++lane) {
       least = at_most(Lanes<V>::lane(low, lane), least);
       most = at_least(Lanes<V>::lane(high, lane), most);
+      sum += Lanes<V>::lane(steps, lane);
+      squares += Lanes<V>::lane(squared_steps, lane);
     }
     const auto key_of = [](double error) { return Extremes::key_of(static_cast<float>(error)); };
     if (least <= most) sink.plot({key_of(-least), key_of(most), 0});
-    const u32 wrong = Lanes<V>::total(misrounded);
-    sink.add(histogram_bin(1), wrong - further);
+    const auto twos = static_cast<u32>(squares - sum) / 2;
+    const u32 wrong = Lanes<V>::total(misrounded) + static_cast<u32>(sum) - twos;
+    sink.add(histogram_bin(1), wrong - further - twos);
+    sink.add(histogram_bin(2), twos);
     sink.add(misrounded_counter, wrong);
   }
 };

@@ -106,6 +106,22 @@ Result measured(const Job& job, Backend& backend) {
   return result;
 }
 
+Result expect_same_figures(Job job, const Compute& subject) {
+  StandIn backend(subject);
+  Result screened = measured(job, backend);
+  job.screened = false;
+  Result plain = measured(job, backend);
+  EXPECT_GE(plain.mpfr_calls, plain.inputs);
+  if (job.listed) {
+    EXPECT_LT(screened.mpfr_calls, plain.mpfr_calls);
+  }
+  screened.mpfr_calls = plain.mpfr_calls = 0;
+  if (screened != plain) {
+    EXPECT_EQ(to_json({.results = {screened}}), to_json({.results = {plain}}));
+  }
+  return plain;
+}
+
 void expect_agreement(const Function& function, const std::string& type, Rounding rounding, u64 seed) {
   const std::optional<Overload> overload = overload_of(function, type_named(type));
   if (!overload || overload->recipe == Recipe::none || (overload->signature.promotes && rounding != Rounding::nearest))
@@ -122,16 +138,37 @@ void expect_agreement(const Function& function, const std::string& type, Roundin
                   {Metric::steps, "1", "x < 0", 0}};
   }
   const Oracle oracle = overload->oracle(rounding);
-  StandIn backend([&](const Args& args) { return damaged(oracle, args, wild); });
-  Result screened = measured(job, backend);
-  job.screened = false;
-  Result plain = measured(job, backend);
-  EXPECT_GT(plain.misrounded, 0U);
-  EXPECT_GE(plain.mpfr_calls, plain.inputs);
-  EXPECT_LT(screened.mpfr_calls, plain.mpfr_calls);
-  screened.mpfr_calls = plain.mpfr_calls = 0;
-  if (screened == plain) return;
-  EXPECT_EQ(to_json({.results = {screened}}), to_json({.results = {plain}}));
+  EXPECT_GT(expect_same_figures(job, [&](const Args& args) { return damaged(oracle, args, wild); }).misrounded, 0U);
+}
+
+// Runs of neighbours take the steady path. These start beside an edge case, and are dense or sparse.
+void expect_agreement_on_runs(const Function& function, const std::string& type, u64 seed) {
+  const std::optional<Overload> overload = overload_of(function, type_named(type));
+  if (!overload || overload->signature.arity != 1 || overload->recipe >= Recipe::power) return;
+  const Format& format = overload->signature.args[0];
+  const Oracle oracle = overload->oracle(Rounding::nearest);
+  const std::vector<Landmark> landmarks = landmarks_of(*overload);
+  Random random(seed * effort());
+  for (u64 turn = 0; turn < 3 * effort(); ++turn) {
+    const double size = std::ldexp(turn % 3 == 0 ? 1 : 1 + random.fraction(), random.between(-30, 6));
+    Bits centre = round_to(format, Rounding::nearest, Real(random.below(3) == 0 ? -size : size, 53)).bits;
+    if (turn % 3 == 2 && !landmarks.empty()) centre = landmarks[random.below(landmarks.size())].args[0];
+    const Bits reach = Bits{400} << (random.below(2) == 0 ? 0 : random.between(1, format.precision - 12));
+    const Extent range = Extent{to_order(format, centre) - reach, to_order(format, centre) + reach / 2} &
+                         extent_between(format, -HUGE_VAL, HUGE_VAL);
+    if (range.empty()) continue;
+    SCOPED_TRACE(function.name + " " + type + " around " + to_hex(format, centre));
+    const Job job{.overload = *overload, .ranges = {range}, .samples = 1200, .exhaustive = reach == 400, .seed = seed};
+    expect_same_figures(job, [&](const Args& args) {
+      Outputs got = oracle.rounded(oracle.exact(args));
+      Random noise(static_cast<u64>(args[0]));
+      const Format& result = overload->signature.results[0];
+      const bool has_room =
+          result.is_real() && result.magnitude(got[0]) > 2 && result.magnitude(got[0]) < result.max_finite<Bits>();
+      if (has_room && noise.below(turn % 2 == 0 ? 8 : 200) == 0) got[0] += noise.between(-2, 2);
+      return got;
+    });
+  }
 }
 
 class EveryFunction : public testing::TestWithParam<size_t> {};
@@ -144,6 +181,7 @@ TEST_P(EveryFunction, TheScreenChangesNoFigure) {
     expect_agreement(function, type, Rounding::nearest, seed);
     expect_agreement(function, type, Rounding::nearest, seed + 1);
     expect_agreement(function, type, direction(seed), seed + 2);
+    expect_agreement_on_runs(function, type, seed);
   }
   const std::array others = {"f16", "bf16x2", "e4m3", "i64", "bf16", "e5m2fnuz", "f32_f64", "f16x2", "i32"};
   for (u64 turn = 0; turn < (effort() > 1 ? others.size() : 2); ++turn) {

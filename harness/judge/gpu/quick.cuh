@@ -1,5 +1,5 @@
 #include "harness/judge/gpu/block.cuh"
-#include "harness/judge/quick.hpp"
+#include "harness/judge/steady.hpp"
 
 namespace ulpscope {
 
@@ -63,6 +63,18 @@ inline void quick_pass(const JudgeLaunch* launch, BlockState& block, const Share
     for (int o = 0; o < outputs; ++o) {
       const double lead = decoded(signature.args[0], bits[0][0], false);
       estimator.template around<double>(screen, screen.recipe, o, lead, [&](auto estimate_at, auto reach) {
+        constexpr bool curved = decltype(reach)::expect == Expect::curved && outputs == 1;
+        if constexpr (curved) {
+          const auto argument = [&](int d) { return decoded(signature.args[0], bits[d][0], false); };
+          const auto at = [&](int d) {
+            Latitude latitude = Latitude::none;
+            return Judged<double>{estimate_at({{argument(d)}}, latitude),
+                                  decoded(signature.results[0], got[0][d], true)};
+          };
+          if (present + 1 == 1U << depth && reach.holds(argument(depth - 1)) &&
+              judge_steadily<Shape::wide, depth>(rules[0], lead, at, tally))
+            return;
+        }
 #pragma unroll unrolled
         for (int d = 0; d < depth; ++d) {
           Operands<double> args{{}, bits[d]};

@@ -6,15 +6,16 @@
 
 #include "harness/judge/careful.hpp"
 #include "harness/judge/host_judge.hpp"
-#include "harness/judge/quick.hpp"
 #include "harness/judge/simd/vector.hpp"
+#include "harness/judge/steady.hpp"
 
 #define ULPSCOPE_FLAT __attribute__((flatten, noinline))
 
 namespace ulpscope {
 namespace {
 
-constexpr u32 tile_inputs = 1024;
+constexpr u32 tile_inputs = 2048;
+constexpr int steady_depth = 16;
 
 template <class T>
 void generate_as(const Span& span, const u64* list, int arity, int which, T* __restrict args) {
@@ -150,7 +151,26 @@ ULPSCOPE_FLAT void quick_pass(const Screen<wide>& shared, Tile& tile, int output
   QuickTally<Vector> tally;
   for (size_t i = 0; i < size;) {
     estimator.template around<Vector>(screen, recipe, table, x[i], [&](auto estimate_at, auto reach) {
+      size_t unsteady_until = 0;
       for (size_t taken = L::count; taken == L::count && i < size; i += taken) {
+        if constexpr (decltype(reach)::expect == Expect::curved) {
+          constexpr size_t run = steady_depth * L::count;
+          const auto at = [&](int d) {
+            Latitude latitude = Latitude::none;
+            return Judged<Vector>{estimate_at({{L::load(x + i + d * L::count)}}, latitude),
+                                  L::load(results + i + d * L::count)};
+          };
+          while (i >= unsteady_until && i + run <= size && reach.holds(double{x[i]}) &&
+                 reach.holds(double{x[i + run - 1]})) {
+            if (judge_steadily<wide, steady_depth>(rules, L::load(x + i), at, tally)) {
+              i += run;
+            } else {
+              unsteady_until = i + run;
+            }
+          }
+          if (i == size) return;
+        }
+
         const Operands<Vector> args{
             {L::load(x + i), arity > 1 ? L::load(y + i) : Vector{}, arity > 2 ? L::load(z + i) : Vector{}}};
         L::Mask held = L::every(true);

@@ -19,10 +19,7 @@ constexpr int register_lanes = 4;
 #else
 constexpr int register_lanes = 2;
 #endif
-#ifndef ULPSCOPE_N
-#define ULPSCOPE_N 2
-#endif
-constexpr int registers = register_lanes == 2 ? 1 : ULPSCOPE_N;
+constexpr int registers = register_lanes == 2 ? 1 : 2;
 
 using Doubles = double __attribute__((vector_size(8 * register_lanes)));
 using Words = u64 __attribute__((vector_size(8 * register_lanes)));

@@ -1,0 +1,106 @@
+#pragma once
+
+// The judge's quickest path, for the usual case in a sweep: a run of neighbouring inputs whose values share one ulp,
+// and whose results are all within two steps and no record. It keeps only sums and extremes, and checks them at the
+// end.
+
+#include "harness/judge/quick.hpp"
+
+namespace ulpscope {
+
+// The arithmetic for errors of a few ulp. On a GPU, floats are precise enough and far cheaper.
+template <class V>
+struct Rough : Lanes<V> {
+  using Type = V;
+  static constexpr double error = 0x1p-48;
+  static constexpr double whole = 0x1p52;  // adding it rounds to a whole number
+};
+
+#ifdef ULPSCOPE_ON_GPU
+template <>
+struct Rough<double> {
+  using Type = float;
+  static constexpr double error = 0x1p-23;
+  static constexpr float whole = 0x1p23F;
+#ifdef __CUDACC_RTC__
+  static float absolute(float x) { return fabsf(x); }
+  static float lesser(float a, float b) { return fminf(a, b); }
+  static float greater(float a, float b) { return fmaxf(a, b); }
+#else
+  static float absolute(float x) { return __builtin_fabsf(x); }
+  static float lesser(float a, float b) { return __builtin_fminf(a, b); }
+  static float greater(float a, float b) { return __builtin_fmaxf(a, b); }
+#endif
+  static float fused(float a, float b, float c) { return a * b + c; }
+};
+#endif
+
+template <class V>
+struct Judged {
+  Estimate<V> estimate;
+  V result;
+};
+
+// Counts inputs at(0) to at(depth - 1) of one curved piece, or returns false having counted none. `least` is the first
+// one's argument.
+template <bool wide, int depth, class V, class At>
+inline bool judge_steadily(const QuickRules& rules, V least, At at, QuickTally<V>& tally) {
+  using L = Lanes<V>;
+  using Q = Rough<V>;
+  using R = typename Q::Type;
+  if (!rules.accepts_runs) return false;
+  Judged<V> input = at(0);
+  const V unscale = input.estimate.unscale;
+  const V value = input.estimate.hi + input.estimate.lo;
+  const V rest = flipped((input.estimate.hi - value) + input.estimate.lo, value);
+  const V binade = binade_of(fused(pick(rest < 0.0, splat<V>(-0x1p-53), V{}), value, value));
+  const V per_ulp = from_bits<V>(rules.inverse_gap_bits - to_bits(binade));
+  const V slack = input.estimate.error * per_ulp;
+
+  V lowest = input.result;
+  V highest = input.result;
+  R low = R(splat<V>(ULPSCOPE_INFINITY));
+  R high = -low;
+  R off_grid{};
+  R sum{};
+  R squares{};
+  ULPSCOPE_UNROLL_ON_GPU
+  for (int d = 0; d < depth; ++d) {
+    if (d > 0) input = at(d);
+    const V y = wide ? input.result * unscale : input.result;
+    const R error = R(((y - input.estimate.hi) - input.estimate.lo) * per_ulp);
+    const R steps = (Q::absolute(error) + Q::whole) - Q::whole;
+    lowest = at_most(input.result, lowest);
+    highest = at_least(input.result, highest);
+    low = Q::lesser(error, low);
+    high = Q::greater(error, high);
+    off_grid = Q::greater(Q::absolute(Q::absolute(error) - steps), off_grid);
+    sum = sum + steps;
+    squares = Q::fused(steps, steps, squares);  // unlike the extremes, this keeps a NaN
+  }
+
+  // From here on everything is in sizes, as if the values were positive.
+  const Mask<V> negative = value < 0.0;
+  const V smallest = pick(negative, -highest, lowest) * unscale;
+  const V largest = pick(negative, -lowest, highest) * unscale;
+  const V over = pick(negative, -V(low), V(high));
+  const V under = pick(negative, V(high), -V(low));
+  const V worst = fused(at_least(over, under), splat<V>(1 + Q::error), slack);
+  const V margin = fused(worst, splat<V>(Q::error), slack);
+  const Mask<V> counted = (V(squares) < 1e6) & (V(off_grid) + margin < 0.5 - 0x1p-30) & (worst < rules.ulp_below) &
+                          (worst < at_most(at_least(rules.steps_below, 1.0), 3.0) - 0.5);
+  const Mask<V> in_binade = (smallest >= binade) & (largest <= binade * 2.0) &
+                            ((smallest - binade) * per_ulp > over + margin) &
+                            ((binade * 2.0 - largest) * per_ulp > under + margin);
+  const Mask<V> ordinary = (binade > 0x1p-800) & (binade >= unscale * rules.min_normal) &
+                           (binade < unscale * rules.top_binade) & (lowest >= rules.range_low) &
+                           (highest <= rules.range_high) & (size_of(least) >= rules.arg_min_normal[0]);
+  if (!L::all(counted & in_binade & ordinary)) return false;
+  tally.mark(V(low));
+  tally.mark(V(high));
+  tally.steps = tally.steps + V(sum);
+  tally.squared_steps = tally.squared_steps + V(squares);
+  return true;
+}
+
+}  // namespace ulpscope
