@@ -44,7 +44,8 @@ def test_the_stand_in_gives_the_hosts_figures(stand_in, words):
 
 
 def test_two_modes_on_one_device_are_told_apart(stand_in):
-    report = stand_in(*ISNAN, "--samples", "2000", "--mode", "default,fast-math", backend="hip:0,hip:1", STAND_IN_DEVICES="2")
+    words = (*ISNAN, "--samples", "2000", "--mode", "default,fast-math")
+    report = stand_in(*words, backend="hip:0,hip:1", STAND_IN_DEVICES="2")
     nans = report["results"][1]["misrounded"]
     assert nans > 0 and [it["count"] for it in report["differences"]] == [nans, 0, nans, nans, 0, nans]
 
