@@ -106,6 +106,8 @@ class Estimator {
         AtHand piece = found;
         use([&](In in, Latitude&) { return evaluate_curved(piece, in.values[0]); }, ReachOf<Expect::curved>{reach});
       }
+    } else if (recipe == Recipe::gamma && size_of(lead) >= (wide ? 0x1p52 : 0x1p23)) {
+      use([&](In, Latitude&) { return gamma_at_pole<V>(screen.variant); }, ReachOf<Expect::flat>{reach});
     } else if (recipe == Recipe::periodic) {
       use([&](In in, Latitude&) { return estimate_periodic(screen, found, in.values[0], output); }, reach);
     } else if (recipe == Recipe::gamma) {

@@ -88,6 +88,11 @@ inline Estimate<V> estimate_periodic(const Screen<wide>& screen, const Piece<wid
       choose(rest == 0.5, exactly(peak * ULPSCOPE_INFINITY), choose(rest == 0.25, exactly(eighth), estimate)));
 }
 
+template <class V>
+inline Estimate<V> gamma_at_pole(Variant variant) {
+  return exactly(variant == Variant::lgamma ? splat<V>(ULPSCOPE_INFINITY) : not_a_number<V>());
+}
+
 // For x <= -1 the table holds pi / gamma(1 - x) or its logarithm, which lacks only the sine.
 template <class V, bool wide>
 inline Estimate<V> estimate_gamma(const Screen<wide>& screen, const Piece<wide>& piece, V x) {
@@ -95,7 +100,7 @@ inline Estimate<V> estimate_gamma(const Screen<wide>& screen, const Piece<wide>&
   const bool logarithm = screen.variant == Variant::lgamma;
   const Phase<V, wide> phase = half_turns_to_phase<wide>(x, 0);
   const Mask<V> pole = phase.rest.hi == 0.0;
-  const Estimate<V> at_pole = exactly(logarithm ? splat<V>(ULPSCOPE_INFINITY) : not_a_number<V>());
+  const Estimate<V> at_pole = gamma_at_pole<V>(screen.variant);
   if (Lanes<V>::all(pole)) return at_pole;
   if (!logarithm && piece.shape == Piece<wide>::flat) {
     return choose(pole, at_pole, vanishing(-parity_of(phase) * phase.rest.hi, wide));

@@ -17,12 +17,14 @@ constexpr double survey_share = 0.12;
 constexpr double generation_share = 0.008;
 constexpr double last_lines = 2;
 
+constexpr size_t elite_size = 12;
+
 struct Line {
-  std::vector<Site> parents;
-  Site best;
+  std::vector<Site> parents;  // the best of the last generation
+  std::vector<Site> elite;    // the best of all, which show where the tail is heaviest
 
   // Luck in one sample should not keep a line alive for ever.
-  [[nodiscard]] double promise() const { return best.error + parents[0].error; }
+  [[nodiscard]] double promise() const { return elite[0].error + elite[elite.size() / 2].error; }
 };
 
 class Search {
@@ -141,7 +143,7 @@ class Search {
     for (Site& site : sites) {
       site.climbing = false;
       if (lines.size() < wanted && taken[site.family]++ < (lines.size() < wanted / 2 ? 3 : 1))
-        lines.push_back({{site}, site});
+        lines.push_back({{site}, {site}});
     }
     return lines;
   }
@@ -154,8 +156,12 @@ class Search {
     std::vector<Site> children;
     for (const Line& line : lines) {
       for (size_t i = 0; i < brood; ++i) {
-        children.push_back(
-            terrain_.near(i % 4 == 3 ? line.best : line.parents[i % line.parents.size()], count, random_));
+        const auto any_of = [&](const std::vector<Site>& sites) -> const Site& {
+          return sites[random_.below(1 + random_.below(sites.size()))];
+        };
+        const Site& parent = any_of(i % 3 == 0 ? line.parents : line.elite);
+        children.push_back(i % 3 == 2 ? terrain_.between(parent, any_of(line.elite), count, random_)
+                                      : terrain_.near(parent, count, random_));
       }
     }
     visit(children, count);
@@ -165,7 +171,9 @@ class Search {
       first += static_cast<long>(brood);
       std::ranges::stable_sort(line.parents, std::greater(), &Site::error);
       line.parents.resize(1 + brood / 8);
-      if (line.parents[0].error > line.best.error) line.best = line.parents[0];
+      line.elite.insert(line.elite.end(), line.parents.begin(), line.parents.end());
+      std::ranges::stable_sort(line.elite, std::greater(), &Site::error);
+      line.elite.resize(std::min(line.elite.size(), elite_size));
     }
   }
 

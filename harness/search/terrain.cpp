@@ -143,6 +143,23 @@ Site Terrain::near(const Site& parent, u64 count, Random& random) const {
   return child;
 }
 
+Site Terrain::between(const Site& first, const Site& second, u64 count, Random& random) const {
+  Site moved = first;
+  const long double along = 2 * random.fraction() - 0.75;
+  for (int a = 0; a < arity_ && first.exponent == 0; ++a) {
+    const auto middle = [a](const Site& site) { return site.region[a].low + site.region[a].size() / 2; };
+    const Bits from = middle(first);
+    const Bits to = middle(second);
+    const long double distance =
+        along * (to > from ? static_cast<long double>(to - from) : -static_cast<long double>(from - to));
+    const Bits centre = distance < 0 ? from - static_cast<Bits>(-distance) : from + static_cast<Bits>(distance);
+    const Extent extent =
+        around(a, centre, static_cast<long double>(std::min(first.region[a].size(), second.region[a].size())));
+    if (!extent.empty()) moved.region[a] = extent;
+  }
+  return near(moved, count, random);
+}
+
 u64 Terrain::affordable(const Region& region, u64 count) const {
   if (!preparation_.screen) return count;
   double doubt = 0;

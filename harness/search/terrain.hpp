@@ -28,6 +28,9 @@ class Terrain {
   // A site near this one, narrower or wider, that is worth `count` samples.
   [[nodiscard]] Site near(const Site& parent, u64 count, Random& random) const;
 
+  // A site about the line through two, which follows a ridge and narrows as they come together.
+  [[nodiscard]] Site between(const Site& first, const Site& second, u64 count, Random& random) const;
+
   // Adds up to `count` of its inputs: fewer where MPFR would have to judge many.
   void sample(const Site& site, u64 count, Inputs& inputs, Random& random);
 

@@ -66,7 +66,7 @@ struct BlockState {
 };
 
 // Each thread takes its inputs a few at a time, which lie close together: its warp's come 32 apart in one run.
-constexpr bool is_light = static_cast<Recipe>(Shape::recipe) < Recipe::gamma;
+constexpr bool is_light = static_cast<Recipe>(Shape::recipe) <= Recipe::gamma;
 constexpr int depth = is_light && Shape::arg_width == 32 && Shape::outputs == 1 ? 8 : 4;
 constexpr u32 round_inputs = depth * block_threads;
 
