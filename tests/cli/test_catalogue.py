@@ -7,9 +7,15 @@ import pytest
 QUICK = ("--samples", 200, "--no-screen")
 
 
-def evaluate(ulpscope, *words):
-    [result] = json.loads(ulpscope("eval", *words, "--backend", "host", "--json", "-").stdout)["results"]
+def evaluate(ulpscope, *words, env=None):
+    [result] = json.loads(ulpscope("eval", *words, "--backend", "host", "--json", "-", env=env).stdout)["results"]
     return result
+
+
+def judge_complex(ulpscope, words, real, imag):
+    """The answer comes from the environment, so that the subject is compiled once."""
+    answer = 'std::complex<double>(atof(getenv("REAL")), atof(getenv("IMAG")))'
+    return evaluate(ulpscope, *words.split(), "--type", "c128", "--expr", answer, env={"REAL": real, "IMAG": imag})
 
 
 def faults(result):
@@ -99,8 +105,7 @@ def test_a_huge_bessel_order_is_undecided_at_once(ulpscope):
     ],
 )
 def test_annex_g(ulpscope, function, arguments, real, imag, expected):
-    value = f"std::complex<double>({real}, {imag})"
-    assert faults(evaluate(ulpscope, function, *arguments.split(), "--type", "c128", "--expr", value)) == expected
+    assert faults(judge_complex(ulpscope, f"{function} {arguments}", real, imag)) == expected
 
 
 @pytest.mark.parametrize(
@@ -115,5 +120,4 @@ def test_annex_g(ulpscope, function, arguments, real, imag, expected):
     ],
 )
 def test_cuts_and_far_tangents(ulpscope, words, rounded):
-    result = evaluate(ulpscope, *words.split(), "--type", "c128", "--expr", "std::complex<double>(0.75, 0.75)")
-    assert result["worst"][0]["rounded"] == rounded
+    assert judge_complex(ulpscope, words, "0.75", "0.75")["worst"][0]["rounded"] == rounded
