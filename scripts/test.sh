@@ -12,7 +12,7 @@ unpack_torch_headers() {
 install_test_build_packages
 {
   install_packages python3-pytest python3-pytest-xdist python3-numpy python3-mpmath python3-jsonschema git \
-    dpkg-dev file man-db zsh openmpi-bin clang libeigen3-dev libsleef-dev ocl-icd-opencl-dev pocl-opencl-icd \
+    dpkg-dev file man-db zsh openmpi-bin clang llvm libeigen3-dev libsleef-dev ocl-icd-opencl-dev pocl-opencl-icd \
     'hipcc?' 'rocm-device-libs?' 'libtrilinos-kokkos-dev?' 'chromium?' fonts-dejavu-core
   install_node_modules
   unpack_torch_headers

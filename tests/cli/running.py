@@ -61,3 +61,8 @@ def wait_until(condition):
 
 def saved_progress(cache):
     return [path for path in cache.glob("*.ulpscope") if b'"ulpscope-report"' in contents(path)[:200]]
+
+
+def as_rank(rank, size, **more):
+    names = {"SLURM_JOB_ID": 7, "SLURM_STEP_ID": 0, "SLURM_STEP_NUM_TASKS": size, "SLURM_PROCID": rank}
+    return {name: str(value) for name, value in {**names, "SLURM_LOCALID": rank, **more}.items()}

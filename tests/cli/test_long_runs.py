@@ -11,7 +11,7 @@ import termios
 
 import pytest
 from conftest import PROGRAM, ROOT, figures
-from running import finish, long_run, processes, saved_progress, start, wait_until
+from running import as_rank, finish, long_run, processes, saved_progress, start, wait_until
 
 SUITE = "run exp fmax --type f32,f64 --mode default,fast-math --samples 2^14 --backend host".split()
 # The few values of a narrow range are met as edge cases and again as samples, in different shards.
@@ -129,11 +129,6 @@ def test_a_terminal_gets_a_progress_bar_that_fits_and_is_wiped(ulpscope):
         shown += os.read(terminal, 4096)
     assert run.wait() == 3
     assert max(map(len, shown.replace(b"\033[K", b"").split(b"\r"))) < 60
-
-
-def as_rank(rank, size, **more):
-    names = {"SLURM_JOB_ID": 7, "SLURM_STEP_ID": 0, "SLURM_STEP_NUM_TASKS": size, "SLURM_PROCID": rank}
-    return {name: str(value) for name, value in {**names, "SLURM_LOCALID": rank, **more}.items()}
 
 
 @pytest.mark.skipif(not shutil.which("mpirun"), reason="needs Open MPI's mpirun")
