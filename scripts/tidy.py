@@ -18,19 +18,24 @@ ROOT = Path(__file__).resolve().parents[1]
 
 # In formatted code, what a namespace declares starts a line.
 DECLARATION = re.compile(r"^(?!template|namespace)\w[^\n(={]*?[ *&](\w+)(?: final)?(?:[(;[{]| [={:])", re.MULTILINE)
+PLAIN_ENUM = re.compile(r"^enum (?!class)[^{]*\{([^}]*)", re.MULTILINE)
 UNNAMED_NAMESPACE = re.compile(r"^namespace \{$.*?^\}  // namespace$|^int main\(", re.MULTILINE | re.DOTALL)
+
+
+def declared_in(text: str) -> set[str]:
+    return {*DECLARATION.findall(text), *re.findall(r"\w+", " ".join(PLAIN_ENUM.findall(text)))}
 
 
 @cache
 def local_names(source: Path) -> set[str]:
-    return set(DECLARATION.findall("\n".join(UNNAMED_NAMESPACE.findall(source.read_text()))))
+    return declared_in("\n".join(UNNAMED_NAMESPACE.findall(source.read_text())))
 
 
 @cache
 def visible_names(path: Path) -> set[str]:
     text = path.read_text()
     headers = [folder / name for name in re.findall(r'#include "(.+)"', text) for folder in (ROOT, path.parent)]
-    return set(DECLARATION.findall(text)).union(*(visible_names(header) for header in headers if header.is_file()))
+    return declared_in(text).union(*(visible_names(header) for header in headers if header.is_file()))
 
 
 def fit_together(first: Path, second: Path) -> bool:
