@@ -92,7 +92,7 @@ std::string mismatch_between(const Result& first, const Result& second) {
   if (first.status == Status::error || second.status == Status::error) return "";
   if (first.status != second.status) return "only one of them could measure it";
   if (first.input_set != second.input_set)
-    return fmt::format("its inputs are {}, not {}", describe(second.input_set), describe(first.input_set));
+    return fmt::format("its inputs are {}, not {}", describe_inputs(second), describe_inputs(first));
   if (first.exact != second.exact) return "its exact formula differs";
   if (first.inputs == 0 || second.inputs == 0) return "";
   for (const char* name : {"compiler", "library", "flags", "expression", "command", "sources"}) {

@@ -140,8 +140,10 @@ std::string fault_counts(const Result& result) {
   return fmt::format("{}", fmt::join(parts, ", "));
 }
 
-std::string describe(const InputSet& inputs) {
-  std::string text = inputs.file.empty() ? "all inputs" : "the input file with digest " + inputs.file;
+std::string describe_inputs(const Result& result) {
+  const InputSet& inputs = result.input_set;
+  std::string text = result.coverage == Coverage::exhaustive ? "all inputs" : "edge cases";
+  if (!inputs.file.empty()) text = "the input file with digest " + inputs.file;
   if (inputs.samples > 0) text = counted(inputs.samples, "sample");
   if (!inputs.search.empty()) text += ", search " + inputs.search;
   if (inputs.samples > 0 || inputs.seed != 0) text += fmt::format(", seed {}", inputs.seed);

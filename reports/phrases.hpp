@@ -55,7 +55,7 @@ std::string kind_list(Kinds kinds);
 // "3 flushed, 1 zero_sign", with undecided inputs and violated rules; empty if there are none.
 std::string fault_counts(const Result& result);
 // "4,194,304 samples, seed 0, range -1:1"
-std::string describe(const InputSet& inputs);
+std::string describe_inputs(const Result& result);
 // "exp(-0x1.bcc73p+3) = 0x1.edb66ap-21, should be 0x1.edb666p-21"
 std::string describe(const Result& result, const Case& input);
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// Recipes for pow, atan2 and the Euclidean norms. Infinite arguments are few, and are left to MPFR.
+// Recipes for pow, atan2 and the Euclidean norms. Some arguments that are not finite are left to MPFR.
 
 #include "functions/screen/screen.hpp"
 
@@ -47,9 +47,12 @@ inline Estimate<V> estimate_power(const Screen<wide>& screen, V x, V y) {
   estimate = choose(undefined, exactly(not_a_number<V>()), estimate);
   if (!Lanes<V>::any(special)) return estimate;
   const Mask<V> has_nan = (x != x) | (y != y);
-  const V of_zero = pick(y == 0.0, splat<V>(1), sign * pick(y < 0.0, splat<V>(ULPSCOPE_INFINITY), V{}));
-  const Estimate<V> of_special = choose(has_nan & (x != 1.0) & (y != 0.0), exactly(not_a_number<V>()),
-                                        choose(is_finite(x) & is_finite(y), exactly(of_zero), unknown<V>()));
+  // What is left is 1, a zero or an infinity. A NaN that gives 1 may be signalling, which is MPFR's to judge.
+  const Mask<V> gives_one = (y == 0.0) | (size_of(x) == 1.0);
+  const V extreme = sign * pick((size_of(x) < 1.0) != (y < 0.0), V{}, splat<V>(ULPSCOPE_INFINITY));
+  const Estimate<V> of_special =
+      choose(has_nan, choose((x != 1.0) & (y != 0.0), exactly(not_a_number<V>()), unknown<V>()),
+             exactly(pick(gives_one, splat<V>(1), extreme)));
   return choose(special, of_special, estimate);
 }
 
@@ -129,8 +132,10 @@ inline Estimate<V> estimate_norm(const Screen<wide>& screen, V x, V y, V z) {
   if (Lanes<V>::all(finite & (longest.mantissa != 0.0))) return estimate;
   const V infinity = splat<V>(ULPSCOPE_INFINITY);
   const Mask<V> has_inf = (size_of(x) == infinity) | (size_of(y) == infinity) | (size_of(z) == infinity);
-  return choose(finite, choose(longest.mantissa == 0.0, exactly(reciprocal ? infinity : V{}), estimate),
-                choose(has_inf, unknown<V>(), exactly(not_a_number<V>())));
+  return choose(
+      finite, choose(longest.mantissa == 0.0, exactly(reciprocal ? infinity : V{}), estimate),
+      choose(has_inf, choose((x != x) | (y != y) | (z != z), unknown<V>(), exactly(reciprocal ? V{} : infinity)),
+             exactly(not_a_number<V>())));
 }
 
 }  // namespace ulpscope

@@ -21,6 +21,7 @@ struct Box {
   u64 count = 0;
   int bin = -1;
   std::array<double, 4> floors{};  // see Span
+  std::array<std::array<u64, 2>, 4> windows{};
 };
 
 // An ordered set of inputs. Input i depends on i and the seed alone.

@@ -182,14 +182,17 @@ inline bool assess(const Screen<wide>& screen, Estimator<wide>& estimator, const
 
 // Counts one assessed input, and refers it if MPFR must see it. `sink` is count_score's, with refer(doubtful) too.
 template <class Sink>
-inline void count_or_refer(bool certain, const Score& score, const Bars& bars, const Span& span, u32 n, Sink& sink) {
+inline void count_or_refer(bool certain, const Score& score, const Bars& bars, const Span& span, u32 n, const u64* args,
+                           Sink& sink) {
   bool record = false;
   if (certain) {
     count_score(score, sink);
     const u64 index = span.index + static_cast<u64>(n) * span.step;
-    for_each_channel(score, bars, span.floors, [&](int channel, u64 key) {
-      record = record || Rank{key, index}.beats(bars.ranks[channel]);
-    });
+    for_each_channel(
+        score, bars, [&](int probe) { return floor_at(span, probe, args[1]); },
+        [&](int channel, u64 key) {
+          record = record || Rank{key, index}.beats(bars.ranks[channel]);
+        });
   }
   if (record || !certain) sink.refer(!certain);
 }

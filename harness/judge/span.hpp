@@ -85,6 +85,8 @@ struct Span {
   double absolute_below = 0;
   // For each probe, its least bound here: infinite where the probe does not apply.
   double floors[4] = {};
+  // Nor does it apply where the second argument's bits are outside these.
+  u64 windows[4][2] = {};
 
   ULPSCOPE_DEVICE u64 argument(const u64* values, int arity, int which, u32 n) const {
     const u64 distance = static_cast<u64>(n) * step;

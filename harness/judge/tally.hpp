@@ -35,9 +35,16 @@ constexpr Score as_limited(Score score, Kinds allowed) {
   return score;
 }
 
+// A probe's least bound for one input of a span or box.
+template <class Place>
+inline double floor_at(const Place& place, int probe, u64 second_argument) {
+  const bool within = place.windows[probe][0] <= second_argument && second_argument <= place.windows[probe][1];
+  return within ? place.floors[probe] : ULPSCOPE_INFINITY;
+}
+
 // Calls visit(channel, key) for each ranking that an input with this score enters.
-template <class Visit>
-inline void for_each_channel(const Score& score, const Bars& bars, const double* bounds, Visit visit) {
+template <class Bound, class Visit>
+inline void for_each_channel(const Score& score, const Bars& bars, Bound bound_of, Visit visit) {
   if (score.kind != Kind::none) visit(static_cast<int>(score.kind), to_bits(score.ulp));
   if (is_ordinary(score.kind)) {
     visit(0, to_bits(score.ulp));
@@ -46,9 +53,9 @@ inline void for_each_channel(const Score& score, const Bars& bars, const double*
   }
   for (int p = 0; p < bars.probes; ++p) {
     const bool allowed = (bars.allowed[p] & bit_of(score.kind)) != 0;
-    if (bounds[p] == ULPSCOPE_INFINITY || (allowed && !is_ordinary(score.kind))) continue;
-    visit(first_probe_channel + p,
-          to_bits(limit_ratio(bars.metrics[p], as_limited(score, bars.allowed[p]), bounds[p])));
+    const double bound = bound_of(p);
+    if (bound == ULPSCOPE_INFINITY || (allowed && !is_ordinary(score.kind))) continue;
+    visit(first_probe_channel + p, to_bits(limit_ratio(bars.metrics[p], as_limited(score, bars.allowed[p]), bound)));
   }
 }
 

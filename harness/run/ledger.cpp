@@ -111,7 +111,8 @@ Verdict Ledger::judge_and_rank(const Sample& sample) {
   const std::array<double, probe_count> bounds = probes_.bounds_at(sample.args);
   const std::lock_guard lock(mutex_);
   const auto enter = [&](int channel, u64 key) { offer(channel, {{key, sample.index}, sample, verdict}); };
-  for_each_channel(verdict.score, rules_, bounds.data(), enter);
+  for_each_channel(
+      verdict.score, rules_, [&](int probe) { return bounds.at(probe); }, enter);
   for (int part = 0; part < 3 && oracle_.signature.complex_result && is_ordinary(verdict.score.kind); ++part) {
     enter(first_part_channel + part, to_bits(verdict.parts[part]));
   }
@@ -149,7 +150,10 @@ void Ledger::consider(std::span<const Sample> samples) {
   std::array<std::vector<Claim>, channel_count> claims;
   Bars now = bars();
   for (u32 i = 0; i < samples.size(); ++i) {
-    for_each_channel(scores[i], rules_, samples[i].box->floors.data(), [&](int channel, u64 key) {
+    const auto floor_of = [&](int probe) {
+      return floor_at(*samples[i].box, probe, static_cast<u64>(samples[i].args[1]));
+    };
+    for_each_channel(scores[i], rules_, floor_of, [&](int channel, u64 key) {
       if (const Rank rank{key, samples[i].index}; rank.beats(now.ranks[channel])) claims[channel].emplace_back(rank, i);
     });
   }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <cfloat>
 
 #include "functions/function.hpp"
@@ -51,6 +52,25 @@ Intervals intervals_of(const Inputs& inputs, const Box& box) {
   return intervals;
 }
 
+// A box cannot be cut along its second argument without changing its inputs, so the judge is told which of those
+// values to pass over: the runs at either end where the condition certainly fails.
+std::array<u64, 2> window_of(const Formula& where, const Box& box, const Format& format, Intervals intervals) {
+  const Axis<Bits>& axis = box.axes[1];
+  const auto first = static_cast<u64>(axis.first);
+  const auto last = static_cast<u64>(axis.first + axis.mask * axis.stride + std::max<Bits>(axis.jitter, 1) - 1);
+  const auto failing = [&](bool from_last) {
+    u64 count = 0;
+    for (u64 more = std::bit_floor(last - first + 1); more != 0; more /= 2) {
+      if (count + more > last - first) continue;
+      const u64 inner = count + more - 1;
+      intervals[1] = from_last ? interval_of(format, last - inner, last) : interval_of(format, first, first + inner);
+      if (const Interval applies = where.enclose(intervals); applies.low == 0 && applies.high == 0) count += more;
+    }
+    return count;
+  };
+  return {first + failing(false), last - failing(true)};
+}
+
 // The least key that is a record for inputs from this index on.
 u64 least_record(const Rank& bar, u64 index) { return bar.key + (bar.index < index ? 1 : 0); }
 
@@ -79,6 +99,12 @@ void Probes::mark(const Inputs& inputs, Box box, std::vector<Box>& marked) const
     if (applies.low == 0 && applies.high == 0 && !has_nans) continue;
     const Interval bound = formulas_[p].bound.enclose(intervals);
     box.floors[p] = std::clamp(bound.low, 0.0, DBL_MAX);
+    box.windows[p] = {0, ~0ULL};
+    const std::optional<Formula>& where = formulas_[p].where;
+    if (where && where->arity() > 1 && applies.low <= 0 && !box.listed && box.count > least_worth_cutting / 8 && signature_.args[1].width <= 64) {
+      box.windows[p] = window_of(*where, box, signature_.args[1], intervals);
+      if (box.windows[p][1] - box.windows[p][0] < box.axes[1].jitter - 1) continue;
+    }
     // Once a bound is this large, hardly any error comes near it.
     loose = loose || (applies.low <= 0 && applies.high >= 0) ||
             (bound.high > 1.25 * box.floors[p] && bound.low < 0x1p16 && std::isfinite(bound.high));

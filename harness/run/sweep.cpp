@@ -54,6 +54,7 @@ u64 Portion::fill(const Inputs& inputs, const Signature& signature, u64 begin, u
       batch.spans.back().offset = std::exchange(batch.count, batch.count + count);
     }
     std::ranges::copy(box.floors, batch.spans.back().floors);
+    for (size_t p = 0; p < box.windows.size(); ++p) std::ranges::copy(box.windows[p], batch.spans.back().windows[p]);
     boxes.push_back(&box);
     index += u64{count} * step;
   }

@@ -30,8 +30,8 @@ std::string Baseline::unlike(const Result& before, const Result& now) const {
   if (before.exact != now.exact) {
     return fmt::format("the baseline {} has another exact formula: '{}', not '{}'", path_, before.exact, now.exact);
   }
-  return fmt::format("the baseline {} has other inputs: {} there, {} here", path_, describe(before.input_set),
-                     describe(now.input_set));
+  return fmt::format("the baseline {} has other inputs: {} there, {} here", path_, describe_inputs(before),
+                     describe_inputs(now));
 }
 
 std::vector<Case> Baseline::worst_inputs(const Result& planned) const {

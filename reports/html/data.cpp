@@ -98,7 +98,7 @@ class PageData {
 
   Json& add_result(const Report& report, size_t index, std::optional<double> apart_from) {
     const Result& result = report.results[index];
-    const Facts setup{{"route", result.route}, {"exact value", result.exact}, {"inputs", describe(result.input_set)}};
+    const Facts setup{{"route", result.route}, {"exact value", result.exact}, {"inputs", describe_inputs(result)}};
     Json& json = results_.emplace_back(Json{
         {"function", result.function},
         {"type", result.type},

@@ -88,7 +88,7 @@ Section setting(const Report& report) {
     if (!shared.empty()) add_once(section, seen, where + ": " + describe_environment(shared));
   }
   for (const Result& result : report.results) {
-    if (result.status == Status::measured) add_once(section, seen, "inputs: " + describe(result.input_set));
+    if (result.status == Status::measured) add_once(section, seen, "inputs: " + describe_inputs(result));
   }
   return section;
 }

@@ -107,3 +107,11 @@ def test_a_search_finds_a_planted_peak_that_sampling_misses(ulpscope, function, 
     options = (function, "--type", "f64", "--expr", expr)
     assert ulpscope.result(*options, "--search", "1e7")["max_ulp"] > least
     assert ulpscope.result(*options, "--samples", "1e5")["max_ulp"] < least
+
+
+def test_a_limit_on_part_of_the_second_argument_refers_few_inputs(ulpscope):
+    limits = ulpscope.write("limits.toml", '[[limit]]\nfunction = "div"\nwhere = "y <= 1.3"\nulp = 0.5\n')
+    options = ("div", "--type", "f32", "--expr", "y <= 1.3f ? x / y : 7", "--range", "1:2", "--range", "1:2")
+    result = ulpscope.result(*options, "--samples", "1e6", "--limits", limits)
+    assert result["max_ulp"] > 1e6 and result["mpfr_calls"] < result["inputs"] / 100
+    assert result["probes"] == ulpscope.result(*options, "--samples", "1e6", "--limits", limits, "--no-screen")["probes"]

@@ -46,7 +46,7 @@ inline void careful_pass(const JudgeLaunch* launch, BlockState& block, const Sha
       }
       Score score;
       const bool certain = assess(screen, estimator, args[0], sink.referral.got, score);
-      count_or_refer(certain, score, launch->bars, span, n, sink);
+      count_or_refer(certain, score, launch->bars, span, n, args[0], sink);
       ++taken;
     }
   }

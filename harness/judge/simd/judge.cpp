@@ -211,7 +211,7 @@ ULPSCOPE_FLAT void careful_pass(const Screen<wide>& screen, Tile& tile, u32 firs
     }
     Score score;
     const bool certain = assess_with(screen, estimator, args, tile.referral.got, score);
-    count_or_refer(certain, score, tile.launch.bars, tile.launch.spans[tile.span], tile.begin + i, tile);
+    count_or_refer(certain, score, tile.launch.bars, tile.launch.spans[tile.span], tile.begin + i, args, tile);
   }
 }
 
