@@ -13,9 +13,9 @@
 namespace ulpscope {
 namespace {
 
-constexpr double survey_share = 0.12;
-constexpr double generation_share = 0.008;
-constexpr double last_lines = 2;
+constexpr double survey_share = 0.2;
+constexpr double generation_share = 0.012;
+constexpr double last_lines = 3;
 
 constexpr size_t elite_size = 12;
 
@@ -137,7 +137,7 @@ class Search {
 
     // Half of the lines start at the best sites of all, and half at the best of other families.
     std::ranges::stable_sort(sites, std::greater(), &Site::error);
-    const size_t wanted = population() / 4;
+    const size_t wanted = population() / 2;
     std::map<int, int> taken;
     std::vector<Line> lines;
     for (Site& site : sites) {

@@ -68,18 +68,18 @@ bool Terrain::has_phases(int exponent, bool negative) const {
   const Scale& scale = grid_.scales[0];
   const bool in_radians =
       function.recipe == Recipe::bessel || (function.recipe == Recipe::periodic && function.variant < Variant::sinpi);
-  if (!in_radians || arity_ != 1 || !(scale.format == binary64()) || exponent < least_phase_exponent ||
+  if (!in_radians || arity_ != 1 || !(scale.format == binary64() || scale.format == binary32()) || exponent < least_phase_exponent ||
       exponent > scale.format.emax())
     return false;
-  const u64 first = to_bits(flipped(power_of_two<double>(exponent), negative ? -1.0 : 1.0));
-  return scale.holds(first) && scale.holds(first + fraction_mask);
+  const Bits first = Bits(exponent - scale.format.emin + 1) << (scale.format.precision - 1);
+  return scale.holds(scale.format.with_sign(first, negative)) && scale.holds(scale.format.with_sign(first + scale.format.min_normal<Bits>() - 1, negative));
 }
 
 void Terrain::add_phases(std::vector<Site>& sites, Random& random) const {
   constexpr int parts = 64;
   for (int i = 0; i < 16 * parts; ++i) {
     // Libraries change their reduction somewhere in the first few dozen binades.
-    const int exponent = random.between(least_phase_exponent, i / parts < 12 ? 64 : 1023);
+    const int exponent = random.between(least_phase_exponent, i / parts < 12 ? 64 : std::max(grid_.scales[0].format.emax(), 64));
     const bool negative = job_.overload.function->domain.low < 0 && random.below(2) == 0;
     if (!has_phases(exponent, negative)) continue;
     sites.push_back(
@@ -119,8 +119,8 @@ std::vector<Site> Terrain::survey(const std::vector<Args>& known, u64 most, Rand
 Site Terrain::near(const Site& parent, u64 count, Random& random) const {
   Site child = parent;
   // A site with few inputs to spare would only meet its own luckiest one again and again.
-  const int spare_bits = parent.climbing ? -1 : std::max(grid_.scales[0].format.precision - 21, 0) / 3;
-  const long double least_width = std::pow(std::ldexp(static_cast<long double>(count), spare_bits), 1.0L / arity_);
+  const int spare_bits = parent.climbing ? -1 : 2 + grid_.scales[0].format.precision / 6;
+const long double least_width = std::pow(std::ldexp(static_cast<long double>(count), spare_bits), 1.0L / arity_);
   const int change = parent.climbing ? -random.between(0, 4) : random.between(-3, 2);
   for (int a = 0; a < arity_; ++a) {
     const Extent& extent = parent.region[a];
@@ -174,12 +174,13 @@ u64 Terrain::affordable(const Region& region, u64 count) const {
 
 void Terrain::sample(const Site& site, u64 count, Inputs& inputs, Random& random) {
   if (site.exponent == 0) return inputs.add_sampled(site.region, affordable(site.region, count));
-  const Lattice& lattice = lattices_.try_emplace(site.exponent, binary64(), site.exponent).first->second;
+  const Format& format = grid_.scales[0].format;
+  const Lattice& lattice = lattices_.try_emplace(site.exponent, format, site.exponent).first->second;
   constexpr int shift = 128 - phase_bits;
   for (int boxes = 0; boxes < 4 && count > 0; ++boxes) {
     Box box = lattice.box(site.region[0].low << shift, site.region[0].size() << shift, count, site.negative, random);
     count -= box.count;
-    const Bits middle = to_order(binary64(), box.axes[0].first + box.count / 2 * box.axes[0].stride);
+    const Bits middle = to_order(format, box.axes[0].first + box.count / 2 * box.axes[0].stride);
     box.count = affordable({Extent{middle, middle}}, box.count);
     box.bin = grid_.bin_of({box.axes[0].first});
     inputs.add_box(box);
