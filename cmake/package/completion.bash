@@ -11,7 +11,7 @@ _ulpscope() {
     choices=$("$program" list "${previous#--}s" | cut -d ' ' -f 1)
   elif [[ $previous == --* ]] && line=$("$program" "$command" --help 2>/dev/null | grep -E -- "^ +$previous [A-Z]"); then
     # An option's description may list its values: "nearest, up, down, zero".
-    choices=$(sed -E 's/.*  //; s/;.*//; s/ or /, /' <<<"$line" | grep , | tr , '\n' | grep -xE ' ?[a-z-]+')
+    choices=$(sed -E 's/^[^A-Z]*[A-Z]+[ .]*//; s/;.*//; s/ or /, /' <<<"$line" | grep , | tr , '\n' | grep -xE ' ?[a-z-]+')
   elif [[ $command == list ]]; then
     choices=$("$program" --help | sed -nE 's/^  list +List the //p' | sed -E 's/,| or//g')
   elif [[ $command == run || $command == compile || ($command == eval && $COMP_CWORD == 2) ]]; then

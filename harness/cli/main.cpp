@@ -38,7 +38,8 @@ class CommandLine {
     flag("--resume", a.resume, "Go on from where this command was stopped");
     text("--timeout", a.request.timeout, "TIME", "Give up on one result after this long");
 
-    command("eval", "One input: result, exact value, rounded value, error", evaluate_command, "FUNCTION ARG", 2, -1);
+    command("eval", "One input: result, exact value, rounded value, error", evaluate_command, "FUNCTION_AND_ARGS", 2,
+            -1);
     what_options();
     code_options();
     text("--position", a.position, "N", "The place in a batch subject's array");
