@@ -101,7 +101,8 @@ void Probes::mark(const Inputs& inputs, Box box, std::vector<Box>& marked) const
     box.floors[p] = std::clamp(bound.low, 0.0, DBL_MAX);
     box.windows[p] = {0, ~0ULL};
     const std::optional<Formula>& where = formulas_[p].where;
-    if (where && where->arity() > 1 && applies.low <= 0 && !box.listed && box.count > least_worth_cutting / 8 && signature_.args[1].width <= 64) {
+    if (where && where->arity() > 1 && applies.low <= 0 && !box.listed && box.count > least_worth_cutting / 8 &&
+        signature_.args[1].width <= 64) {
       box.windows[p] = window_of(*where, box, signature_.args[1], intervals);
       if (box.windows[p][1] - box.windows[p][0] < box.axes[1].jitter - 1) continue;
     }

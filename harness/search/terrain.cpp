@@ -68,18 +68,20 @@ bool Terrain::has_phases(int exponent, bool negative) const {
   const Scale& scale = grid_.scales[0];
   const bool in_radians =
       function.recipe == Recipe::bessel || (function.recipe == Recipe::periodic && function.variant < Variant::sinpi);
-  if (!in_radians || arity_ != 1 || !(scale.format == binary64() || scale.format == binary32()) || exponent < least_phase_exponent ||
-      exponent > scale.format.emax())
+  if (!in_radians || arity_ != 1 || !(scale.format == binary64() || scale.format == binary32()) ||
+      exponent < least_phase_exponent || exponent > scale.format.emax())
     return false;
   const Bits first = Bits(exponent - scale.format.emin + 1) << (scale.format.precision - 1);
-  return scale.holds(scale.format.with_sign(first, negative)) && scale.holds(scale.format.with_sign(first + scale.format.min_normal<Bits>() - 1, negative));
+  return scale.holds(scale.format.with_sign(first, negative)) &&
+         scale.holds(scale.format.with_sign(first + scale.format.min_normal<Bits>() - 1, negative));
 }
 
 void Terrain::add_phases(std::vector<Site>& sites, Random& random) const {
   constexpr int parts = 64;
   for (int i = 0; i < 16 * parts; ++i) {
     // Libraries change their reduction somewhere in the first few dozen binades.
-    const int exponent = random.between(least_phase_exponent, i / parts < 12 ? 64 : std::max(grid_.scales[0].format.emax(), 64));
+    const int exponent =
+        random.between(least_phase_exponent, i / parts < 12 ? 64 : std::max(grid_.scales[0].format.emax(), 64));
     const bool negative = job_.overload.function->domain.low < 0 && random.below(2) == 0;
     if (!has_phases(exponent, negative)) continue;
     sites.push_back(
@@ -120,7 +122,7 @@ Site Terrain::near(const Site& parent, u64 count, Random& random) const {
   Site child = parent;
   // A site with few inputs to spare would only meet its own luckiest one again and again.
   const int spare_bits = parent.climbing ? -1 : 2 + grid_.scales[0].format.precision / 6;
-const long double least_width = std::pow(std::ldexp(static_cast<long double>(count), spare_bits), 1.0L / arity_);
+  const long double least_width = std::pow(std::ldexp(static_cast<long double>(count), spare_bits), 1.0L / arity_);
   const int change = parent.climbing ? -random.between(0, 4) : random.between(-3, 2);
   for (int a = 0; a < arity_; ++a) {
     const Extent& extent = parent.region[a];

@@ -114,4 +114,5 @@ def test_a_limit_on_part_of_the_second_argument_refers_few_inputs(ulpscope):
     options = ("div", "--type", "f32", "--expr", "y <= 1.3f ? x / y : 7", "--range", "1:2", "--range", "1:2")
     result = ulpscope.result(*options, "--samples", "1e6", "--limits", limits)
     assert result["max_ulp"] > 1e6 and result["mpfr_calls"] < result["inputs"] / 100
-    assert result["probes"] == ulpscope.result(*options, "--samples", "1e6", "--limits", limits, "--no-screen")["probes"]
+    plain = ulpscope.result(*options, "--samples", "1e6", "--limits", limits, "--no-screen")
+    assert result["probes"] == plain["probes"]
