@@ -58,15 +58,8 @@ void absorb(Plot& into, const Plot& part) {
   }
 }
 
-// A baseline's inputs are retried past every index of the input set. A kind that only they show has a count of 1.
-std::uint64_t count_in_set(const Mismatch& mismatch) {
-  const auto is_retried = [](const Case& input) { return input.index >= (1ULL << 62) - (1 << 20); };
-  const bool only_retried = !mismatch.examples.empty() && std::ranges::all_of(mismatch.examples, is_retried);
-  return mismatch.count == 1 && only_retried ? 0 : mismatch.count;
-}
-
 void absorb(Mismatch& into, const Mismatch& part) {
-  into.count = std::max({count_in_set(into) + count_in_set(part), into.count, part.count});
+  into.count += part.count;
   into.max_ulp = std::max(into.max_ulp, part.max_ulp);
   into.max_steps = std::max(into.max_steps, part.max_steps);
   rank(into.examples, part.examples, examples_kept, by_ulp);
@@ -206,11 +199,16 @@ void absorb_shard(Report& into, const Report& shard) {
   into.partial |= shard.partial;
 }
 
+void count_retried_faults(Result& whole) {
+  for (auto& [kind, mismatch] : whole.mismatches) mismatch.count = std::max<std::uint64_t>(mismatch.count, 1);
+}
+
 Report merge_shards(std::vector<Report> shards) {
   std::ranges::sort(shards, {}, [](const Report& report) { return report.shard.index; });
   require_complete(shards);
   Report whole = std::move(shards.front());
   for (auto shard = shards.begin() + 1; shard != shards.end(); ++shard) absorb_shard(whole, *shard);
+  for (Result& result : whole.results) count_retried_faults(result);
   whole.command = without_shard_option(whole.command);
   whole.shard = {};
   whole.gate.reset();

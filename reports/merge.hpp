@@ -14,6 +14,10 @@ void absorb(Difference& into, const Difference& part);
 // Adds another shard of the same run, which may be partial. Throws UsageError if it does not match.
 void absorb_shard(Report& into, const Report& shard);
 
+// A baseline's retried inputs are in no count, so a kind that only they show counts as one input. That waits until a
+// result is whole, since another part may hold the same fault.
+void count_retried_faults(Result& whole);
+
 // The report of one plain run. Throws UsageError for missing, doubled, partial or mismatched shards.
 Report merge_shards(std::vector<Report> shards);
 

@@ -9,9 +9,9 @@
 #include <random>
 
 #include "harness/cli/planner.hpp"
-#include "harness/run/supervisor.hpp"
 #include "harness/system/cache.hpp"
 #include "harness/system/watch.hpp"
+#include "harness/workers/supervisor.hpp"
 #include "reference/formats.hpp"
 #include "reports/files.hpp"
 #include "reports/json.hpp"

@@ -7,7 +7,7 @@
 #include <memory>
 #include <optional>
 
-#include "harness/run/worker.hpp"
+#include "harness/workers/worker.hpp"
 
 namespace ulpscope {
 

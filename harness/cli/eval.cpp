@@ -5,7 +5,7 @@
 #include "harness/cli/commands.hpp"
 #include "harness/cli/planner.hpp"
 #include "harness/run/cases.hpp"
-#include "harness/run/supervisor.hpp"
+#include "harness/workers/supervisor.hpp"
 #include "reference/formats.hpp"
 #include "reports/files.hpp"
 #include "reports/json.hpp"

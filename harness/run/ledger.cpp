@@ -232,8 +232,6 @@ void Ledger::write(Result& result) const {
       mismatch.max_steps = std::max<u64>(mismatch.max_steps, entry.verdict.score.steps);
     }
     if (!is_ordinary(kind)) ordinary -= mismatch.count;
-    // A retried input is in no count, but its fault must not go unseen.
-    mismatch.count = std::max<u64>(mismatch.count, 1);
   }
   std::copy_n(counters_.begin(), histogram_bins, result.histogram.begin());
   result.histogram[0] = ordinary - std::accumulate(result.histogram.begin() + 1, result.histogram.end(), 0ULL);

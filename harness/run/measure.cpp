@@ -106,6 +106,7 @@ Progress measure(const Job& job, const Preparation& preparation, Backend& backen
     ledger.write(now.result);
     now.result.seconds = seconds_since(start);
     if (resumes) absorb(now.result, earlier->result);
+    if (!partial && shard.count == 1) count_retried_faults(now.result);
     now.result.partial = partial;
     return now;
   };

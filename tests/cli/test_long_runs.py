@@ -40,8 +40,10 @@ def test_shards_and_threads_change_no_figure(ulpscope, words, count):
     assert results_in(ulpscope.folder / "merged.json") == plain
 
 
-def test_shards_do_not_count_the_inputs_retried_from_a_baseline(ulpscope):
-    words = "run fabs --type f32 --range 1:1.001 --exhaustive --backend host --expr x>1.0009f?NAN:x".split()
+# The first shard has none of the faults, or one that the retried ones outrank.
+@pytest.mark.parametrize("code", ["x>0x1p-141f?NAN:x", "x==0x1p-149f||x>0x1.8p-141f?0:x"])
+def test_shards_do_not_count_the_inputs_retried_from_a_baseline(ulpscope, code):
+    words = f"run fabs --type f32 --range 0x1p-149:0x1p-140 --exhaustive --backend host --expr {code}".split()
     ulpscope(*words, "--json", "plain.json")
     shards = run_shards(ulpscope, [*words, "--baseline", "plain.json"], 2, expect=3)
     ulpscope("merge", *shards, "--baseline", "plain.json", "--json", "merged.json")

@@ -1,4 +1,4 @@
-#include "harness/run/worker.hpp"
+#include "harness/workers/worker.hpp"
 
 #include <unistd.h>
 

@@ -3,7 +3,7 @@
 #include <array>
 #include <csignal>
 
-#include "harness/run/worker.hpp"
+#include "harness/workers/worker.hpp"
 
 namespace ulpscope {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "harness/run/worker.hpp"
 #include "harness/system/watch.hpp"
+#include "harness/workers/worker.hpp"
 
 namespace ulpscope {
 

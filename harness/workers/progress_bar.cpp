@@ -1,4 +1,4 @@
-#include "harness/run/progress_bar.hpp"
+#include "harness/workers/progress_bar.hpp"
 
 #include <fmt/format.h>
 #include <sys/ioctl.h>

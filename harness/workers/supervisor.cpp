@@ -1,4 +1,4 @@
-#include "harness/run/supervisor.hpp"
+#include "harness/workers/supervisor.hpp"
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -9,9 +9,9 @@
 #include <utility>
 
 #include "harness/run/cases.hpp"
-#include "harness/run/progress_bar.hpp"
 #include "harness/system/cache.hpp"
 #include "harness/system/guardian.hpp"
+#include "harness/workers/progress_bar.hpp"
 #include "reports/json.hpp"
 #include "reports/phrases.hpp"
 
