@@ -30,8 +30,12 @@ std::pair<std::vector<std::string>, int> ask_child(const std::function<std::vect
 
 }  // namespace
 
+bool needs_two_words(const Signature& signature) {
+  return signature.args[0].bytes() > 8 || signature.args[1].bytes() > 8;
+}
+
 void Batch::add_listed(const Signature& signature, std::span<const Args> inputs, u64 index, u32 step) {
-  const bool two_words = signature.args[0].bytes() > 8 || signature.args[1].bytes() > 8;
+  const bool two_words = needs_two_words(signature);
   const u32 size = inputs.size();
   spans.push_back({.begin = list.size() / (signature.arity * (two_words ? 2UL : 1UL)),
                    .index = index,

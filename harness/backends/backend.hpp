@@ -15,6 +15,9 @@ namespace ulpscope {
 
 constexpr size_t max_spans = 1 << 14;  // in one batch
 
+// Whether an argument is too wide for a span's words, as x87's are, so that inputs must be listed.
+bool needs_two_words(const Signature& signature);
+
 struct Batch {
   std::vector<Span> spans;  // their results lie end to end
   std::vector<u64> list;    // the arguments of listed spans as stored, in two words each if they need them

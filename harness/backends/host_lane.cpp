@@ -23,7 +23,7 @@ HostLane::HostLane(const Signature& signature, const FittedScreen* screen, u32 c
 
 void HostLane::generate(const Batch& batch) {
   const int arity = signature_.arity;
-  if (signature_.args[0].bytes() > 8 || signature_.args[1].bytes() > 8) {
+  if (needs_two_words(signature_)) {
     for (size_t i = 0; i < batch.list.size() / 2; ++i) {
       const size_t bytes = signature_.args[i % arity].bytes();
       std::memcpy(static_cast<char*>(args_[i % arity]) + i / arity * bytes, &batch.list[2 * i], bytes);

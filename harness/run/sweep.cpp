@@ -39,13 +39,12 @@ u64 Portion::fill(const Inputs& inputs, const Signature& signature, u64 begin, u
   batch.list.clear();
   batch.count = 0;
   boxes.clear();
-  const bool fits_words = signature.args[0].bytes() <= 8 && signature.args[1].bytes() <= 8;
   u64 index = begin;
   while (index < end && boxes.size() < max_spans) {
     const Box& box = inputs.boxes[inputs.box_of(index)];
     const u64 left = std::min(box.index + box.count, end) - index;
     const auto count = static_cast<u32>(std::min<u64>((left + step - 1) / step, longest_span));
-    if (box.listed || !fits_words) {
+    if (box.listed || needs_two_words(signature)) {
       std::vector<Args> listed(count);
       for (u32 n = 0; n < count; ++n) listed[n] = inputs.at(box, index - box.index + u64{n} * step);
       batch.add_listed(signature, listed, index, step);
