@@ -13,7 +13,7 @@
 #include "harness/run/measure.hpp"
 #include "harness/run/sweep.hpp"
 #include "harness/system/watch.hpp"
-#include "reference/parallel.hpp"
+#include "reference/support/parallel.hpp"
 #include "reports/phrases.hpp"
 
 namespace ulpscope {

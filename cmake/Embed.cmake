@@ -8,7 +8,7 @@ if(CMAKE_SCRIPT_MODE_FILE)
     file(RELATIVE_PATH name "${ROOT}" "${path}")
     string(APPEND entries "{\"${name}\", R\"embedded(${text})embedded\"},\n")
   endforeach()
-  file(WRITE "${OUTPUT}" "#include \"reference/embedded.hpp\"\nnamespace ulpscope {\n"
+  file(WRITE "${OUTPUT}" "#include \"reference/support/embedded.hpp\"\nnamespace ulpscope {\n"
     "std::span<const EmbeddedFile> ${FUNCTION}() {\nstatic const EmbeddedFile files[] = {\n${entries}};\n"
     "return files;\n}\n}\n")
   return()

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "reference/errors.hpp"
-#include "reference/formula_node.hpp"
+#include "reference/formula/node.hpp"
+#include "reference/support/errors.hpp"
 
 namespace ulpscope {
 

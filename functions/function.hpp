@@ -7,7 +7,7 @@
 
 #include "functions/screen/screen.hpp"
 #include "reference/definition.hpp"
-#include "reference/formula.hpp"
+#include "reference/formula/formula.hpp"
 
 namespace ulpscope {
 

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "reference/errors.hpp"
 #include "reference/formats.hpp"
-#include "reference/formula_node.hpp"
+#include "reference/formula/node.hpp"
+#include "reference/support/errors.hpp"
 
 namespace ulpscope {
 namespace {

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "reference/formats.hpp"
-#include "reference/names.hpp"
+#include "reference/support/names.hpp"
 
 namespace ulpscope {
 namespace {

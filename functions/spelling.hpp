@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "functions/overload.hpp"
-#include "reference/embedded.hpp"
+#include "reference/support/embedded.hpp"
 
 namespace ulpscope {
 

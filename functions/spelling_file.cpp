@@ -7,7 +7,7 @@
 #include <sstream>
 
 #include "functions/spelling.hpp"
-#include "reference/names.hpp"
+#include "reference/support/names.hpp"
 
 namespace ulpscope {
 namespace {

@@ -10,7 +10,7 @@ ulpscope_embed(ulpscope_harness device_files ${device_sources})
 
 # Cached tables and landmarks are keyed by the sources that make them.
 file(GLOB table_sources CONFIGURE_DEPENDS ../reference/screen/* ../reference/real.cpp ../reference/definition.cpp
-     ../reference/formula*.cpp ../functions/catalogue.cpp ../functions/definitions/* inputs/landmarks.cpp run/fitted_screen.cpp)
+     ../reference/formula/*.cpp ../functions/catalogue.cpp ../functions/definitions/* inputs/landmarks.cpp screen/fitted_screen.cpp)
 string(REPLACE ";" "|" joined "${table_sources}")
 add_custom_command(OUTPUT source_digest.cpp DEPENDS ${table_sources} VERBATIM
   COMMAND "${CMAKE_COMMAND}" "-DFILES=${joined}" -DOUTPUT=source_digest.cpp -P "${PROJECT_SOURCE_DIR}/cmake/Digest.cmake")

@@ -9,7 +9,7 @@
 #include <random>
 #include <system_error>
 
-#include "reference/errors.hpp"
+#include "reference/support/errors.hpp"
 
 namespace ulpscope {
 namespace {

@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "reference/names.hpp"
+#include "reference/support/names.hpp"
 #include "reports/model.hpp"
 
 namespace ulpscope {

@@ -6,7 +6,7 @@
 #include "functions/definitions/definitions.hpp"
 #include "functions/function.hpp"
 #include "reference/formats.hpp"
-#include "reference/formula_node.hpp"
+#include "reference/formula/node.hpp"
 
 namespace ulpscope {
 namespace {

@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "harness/judge/launch.hpp"
-#include "harness/run/fitted_screen.hpp"
 #include "harness/run/job.hpp"
-#include "reference/errors.hpp"
+#include "harness/screen/fitted_screen.hpp"
+#include "reference/support/errors.hpp"
 
 namespace ulpscope {
 

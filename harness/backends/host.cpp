@@ -17,7 +17,7 @@
 #include "harness/subjects/source.hpp"
 #include "harness/system/process.hpp"
 #include "harness/system/watch.hpp"
-#include "reference/parallel.hpp"
+#include "reference/support/parallel.hpp"
 
 namespace ulpscope {
 namespace {
@@ -25,7 +25,7 @@ namespace {
 // A batch's arrays stay within a core's own cache.
 constexpr u32 batch_inputs = 1 << 14;
 
-std::string default_compiler() { return std::getenv("CXX") != nullptr ? std::getenv("CXX") : "c++"; }
+std::string default_compiler() { return environment_variable("CXX", "c++"); }
 
 ProgramToolchain host_toolchain() {
   return {default_compiler(), "subject.cpp", {"-O2", "-std=gnu++17", "-fPIC"}, {"-shared", "-Wl,-z,defs", "-lm"}, true};

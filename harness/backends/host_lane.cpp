@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "harness/judge/host_judge.hpp"
-#include "reference/parallel.hpp"
+#include "reference/support/parallel.hpp"
 
 namespace ulpscope {
 

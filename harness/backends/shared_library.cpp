@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 #include <link.h>
 
-#include "reference/errors.hpp"
+#include "reference/support/errors.hpp"
 
 namespace ulpscope {
 

@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <map>
 
-#include "reference/errors.hpp"
+#include "reference/support/errors.hpp"
 #include "reports/gate/toml.hpp"
 
 namespace ulpscope {

@@ -7,7 +7,7 @@
 
 #include "harness/cli/commands.hpp"
 #include "harness/system/process.hpp"
-#include "reference/errors.hpp"
+#include "reference/support/errors.hpp"
 #include "reports/exports.hpp"
 #include "reports/files.hpp"
 #include "reports/html/page.hpp"

@@ -3,7 +3,7 @@
 #include <CLI/CLI.hpp>
 
 #include "harness/cli/commands.hpp"
-#include "reference/errors.hpp"
+#include "reference/support/errors.hpp"
 
 namespace ulpscope {
 namespace {

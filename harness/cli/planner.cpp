@@ -8,10 +8,10 @@
 #include "harness/backends/backend.hpp"
 #include "harness/cli/listed_inputs.hpp"
 #include "harness/cli/subjects.hpp"
-#include "harness/run/consistency.hpp"
+#include "harness/crosscheck/consistency.hpp"
 #include "reference/formats.hpp"
-#include "reference/formula_node.hpp"
-#include "reference/names.hpp"
+#include "reference/formula/node.hpp"
+#include "reference/support/names.hpp"
 
 namespace ulpscope {
 namespace {

@@ -3,7 +3,7 @@
 #include "functions/spelling.hpp"
 #include "harness/cli/commands.hpp"
 #include "harness/cli/config.hpp"
-#include "reference/errors.hpp"
+#include "reference/support/errors.hpp"
 #include "reports/compare.hpp"
 #include "reports/exports.hpp"
 #include "reports/files.hpp"

@@ -6,10 +6,10 @@
 #include <filesystem>
 
 #include "harness/backends/opencl/source.hpp"
-#include "harness/run/consistency.hpp"
+#include "harness/crosscheck/consistency.hpp"
 #include "harness/subjects/source.hpp"
 #include "harness/system/process.hpp"
-#include "reference/errors.hpp"
+#include "reference/support/errors.hpp"
 #include "reports/files.hpp"
 
 namespace ulpscope {

@@ -7,8 +7,8 @@
 #include <cfloat>
 #include <cmath>
 
-#include "reference/errors.hpp"
 #include "reference/formats.hpp"
+#include "reference/support/errors.hpp"
 
 namespace ulpscope {
 namespace {

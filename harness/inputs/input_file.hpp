@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "reference/errors.hpp"
 #include "reference/oracle.hpp"
+#include "reference/support/errors.hpp"
 
 namespace ulpscope {
 

@@ -7,7 +7,7 @@
 #include "harness/inputs/edges.hpp"
 #include "harness/system/cache.hpp"
 #include "reference/formats.hpp"
-#include "reference/parallel.hpp"
+#include "reference/support/parallel.hpp"
 
 namespace ulpscope {
 namespace {

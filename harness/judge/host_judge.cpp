@@ -1,10 +1,10 @@
 #include "harness/judge/host_judge.hpp"
 
-#include <cstdlib>
 #include <string>
 #include <vector>
 
-#include "reference/errors.hpp"
+#include "harness/system/process.hpp"
+#include "reference/support/errors.hpp"
 
 namespace ulpscope {
 
@@ -22,11 +22,11 @@ const HostJudge& host_judge() {
     if (avx2) usable.push_back(&host_judge_avx2);
 #endif
     usable.push_back(&host_judge_portable);
-    const char* wanted = std::getenv("ULPSCOPE_SIMD");
+    const std::string wanted = environment_variable("ULPSCOPE_SIMD");
     std::vector<std::string> names;
     for (const HostJudge* judge : usable) {
       names.emplace_back(judge->instructions);
-      if (wanted == nullptr || names.back() == wanted) return judge;
+      if (wanted.empty() || names.back() == wanted) return judge;
     }
     throw UsageError(unknown_name("ULPSCOPE_SIMD value for this CPU", wanted, names));
   }();

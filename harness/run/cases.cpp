@@ -4,8 +4,8 @@
 
 #include <sstream>
 
-#include "reference/errors.hpp"
 #include "reference/formats.hpp"
+#include "reference/support/errors.hpp"
 
 namespace ulpscope {
 namespace {

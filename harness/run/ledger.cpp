@@ -7,9 +7,9 @@
 #include <numeric>
 
 #include "harness/run/cases.hpp"
-#include "reference/errors.hpp"
-#include "reference/names.hpp"
-#include "reference/parallel.hpp"
+#include "reference/support/errors.hpp"
+#include "reference/support/names.hpp"
+#include "reference/support/parallel.hpp"
 #include "reports/phrases.hpp"
 
 namespace ulpscope {

@@ -5,9 +5,9 @@
 #include <span>
 #include <vector>
 
-#include "harness/run/fitted_screen.hpp"
 #include "harness/run/job.hpp"
 #include "harness/run/probes.hpp"
+#include "harness/screen/fitted_screen.hpp"
 
 namespace ulpscope {
 

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "harness/run/self_test.hpp"
+#include "harness/screen/self_test.hpp"
 
 namespace ulpscope {
 

@@ -7,9 +7,9 @@
 #include <cfloat>
 
 #include "functions/function.hpp"
-#include "reference/errors.hpp"
 #include "reference/formats.hpp"
-#include "reference/parallel.hpp"
+#include "reference/support/errors.hpp"
+#include "reference/support/parallel.hpp"
 
 namespace ulpscope {
 namespace {

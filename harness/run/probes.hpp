@@ -4,7 +4,7 @@
 
 #include "harness/inputs/inputs.hpp"
 #include "harness/judge/tally.hpp"
-#include "reference/formula.hpp"
+#include "reference/formula/formula.hpp"
 
 namespace ulpscope {
 

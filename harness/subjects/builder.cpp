@@ -10,7 +10,7 @@
 #include "harness/backends/backend.hpp"
 #include "harness/subjects/diagnostics.hpp"
 #include "harness/system/cache.hpp"
-#include "reference/parallel.hpp"
+#include "reference/support/parallel.hpp"
 
 namespace ulpscope {
 namespace {

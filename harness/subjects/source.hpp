@@ -6,7 +6,7 @@
 
 #include "harness/run/job.hpp"
 #include "harness/subjects/builder.hpp"
-#include "reference/embedded.hpp"
+#include "reference/support/embedded.hpp"
 
 namespace ulpscope {
 

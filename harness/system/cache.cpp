@@ -11,7 +11,7 @@
 #include <cstring>
 
 #include "harness/system/process.hpp"
-#include "reference/errors.hpp"
+#include "reference/support/errors.hpp"
 #include "reports/files.hpp"
 
 namespace ulpscope {

@@ -17,7 +17,7 @@
 #include <system_error>
 #include <utility>
 
-#include "reference/errors.hpp"
+#include "reference/support/errors.hpp"
 
 namespace ulpscope {
 namespace {

@@ -6,10 +6,10 @@
 #include <set>
 #include <utility>
 
-#include "harness/run/consistency.hpp"
+#include "harness/crosscheck/consistency.hpp"
 #include "harness/system/cache.hpp"
 #include "harness/system/watch.hpp"
-#include "reference/parallel.hpp"
+#include "reference/support/parallel.hpp"
 #include "reports/json.hpp"
 
 namespace ulpscope {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "harness/run/differences.hpp"
+#include "harness/crosscheck/differences.hpp"
 #include "harness/run/measure.hpp"
 #include "harness/system/process.hpp"
 

@@ -4,9 +4,9 @@
 #include <cmath>
 #include <memory>
 
-#include "reference/parallel.hpp"
 #include "reference/screen/cell.hpp"
 #include "reference/screen/proxy.hpp"
+#include "reference/support/parallel.hpp"
 
 namespace ulpscope {
 namespace {

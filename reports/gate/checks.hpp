@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "reference/formula.hpp"
+#include "reference/formula/formula.hpp"
 #include "reports/gate/rules.hpp"
 #include "reports/model.hpp"
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "reference/embedded.hpp"
-#include "reference/formula.hpp"
+#include "reference/formula/formula.hpp"
+#include "reference/support/embedded.hpp"
 #include "reports/model.hpp"
 
 namespace ulpscope {

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <sstream>
 
-#include "reference/errors.hpp"
+#include "reference/support/errors.hpp"
 #include "reports/files.hpp"
 #include "reports/phrases.hpp"
 

@@ -1,6 +1,6 @@
 #include "reports/html/page.hpp"
 
-#include "reference/embedded.hpp"
+#include "reference/support/embedded.hpp"
 #include "reports/html/data.hpp"
 
 namespace ulpscope {

@@ -4,7 +4,7 @@
 #include <bit>
 #include <cmath>
 
-#include "reference/errors.hpp"
+#include "reference/support/errors.hpp"
 
 namespace ulpscope {
 namespace {

@@ -2,7 +2,7 @@
 
 // The keys of the JSON report, listed once for both the writer and the reader.
 
-#include "reference/names.hpp"
+#include "reference/support/names.hpp"
 #include "reports/phrases.hpp"
 
 namespace ulpscope::json {

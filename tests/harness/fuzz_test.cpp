@@ -10,7 +10,7 @@
 #include "harness/inputs/input_file.hpp"
 #include "harness/system/process.hpp"
 #include "reference/formats.hpp"
-#include "reference/formula.hpp"
+#include "reference/formula/formula.hpp"
 #include "reports/files.hpp"
 
 namespace ulpscope {

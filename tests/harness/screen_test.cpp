@@ -11,7 +11,7 @@
 #include "harness/run/measure.hpp"
 #include "harness/system/watch.hpp"
 #include "reference/formats.hpp"
-#include "reference/names.hpp"
+#include "reference/support/names.hpp"
 #include "reports/json.hpp"
 
 namespace ulpscope {

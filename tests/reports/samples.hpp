@@ -6,7 +6,7 @@
 #include <filesystem>
 #include <limits>
 
-#include "reference/errors.hpp"
+#include "reference/support/errors.hpp"
 #include "reports/files.hpp"
 #include "reports/model.hpp"
 

@@ -8,8 +8,9 @@
 
 #include "harness/backends/gpu/device.hpp"
 #include "harness/subjects/source.hpp"
+#include "harness/system/process.hpp"
 #include "reference/formats.hpp"
-#include "reference/parallel.hpp"
+#include "reference/support/parallel.hpp"
 
 namespace ulpscope {
 namespace {
@@ -20,8 +21,7 @@ constexpr size_t lane_bytes = 1 << 29;
 
 // Below this, opening another device takes longer than it saves.
 u64 inputs_worth_sharing() {
-  const char* chosen = std::getenv("ULPSCOPE_SHARE_FROM");
-  return chosen != nullptr ? parse_count("ULPSCOPE_SHARE_FROM", chosen) : 1ULL << 31;
+  return parse_count("ULPSCOPE_SHARE_FROM", environment_variable("ULPSCOPE_SHARE_FROM", "2^31"));
 }
 
 std::unique_ptr<Vendor> vendor_of(const std::string& backend) {

@@ -7,7 +7,7 @@
 #include "harness/backends/shared_library.hpp"
 #include "harness/subjects/program_toolchain.hpp"
 #include "harness/system/once.hpp"
-#include "reference/errors.hpp"
+#include "reference/support/errors.hpp"
 
 namespace ulpscope {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "harness/system/cache.hpp"
 #include "harness/system/process.hpp"
-#include "reference/errors.hpp"
+#include "reference/support/errors.hpp"
 
 namespace ulpscope {
 namespace {
@@ -69,7 +69,7 @@ std::vector<std::string> toolkit_roots(const std::vector<const char*>& variables
                                        const std::string& usual) {
   std::vector<std::string> roots;
   for (const char* variable : variables) {
-    if (const char* value = std::getenv(variable)) roots.emplace_back(value);
+    if (const std::string root = environment_variable(variable); !root.empty()) roots.push_back(root);
   }
   if (const auto found = find_program(program, ""); !found.empty()) roots.push_back(found.parent_path().parent_path());
   roots.push_back(usual);

@@ -8,7 +8,7 @@
 #include <mutex>
 
 #include "harness/backends/shared_library.hpp"
-#include "reference/errors.hpp"
+#include "reference/support/errors.hpp"
 
 namespace ulpscope::opencl {
 namespace {

@@ -1,4 +1,4 @@
-#include "harness/run/differences.hpp"
+#include "harness/crosscheck/differences.hpp"
 
 #include <fmt/format.h>
 
@@ -11,7 +11,7 @@
 #include "harness/run/measure.hpp"
 #include "harness/run/sweep.hpp"
 #include "harness/system/watch.hpp"
-#include "reference/parallel.hpp"
+#include "reference/support/parallel.hpp"
 #include "reports/merge.hpp"
 
 namespace ulpscope {

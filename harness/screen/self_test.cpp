@@ -1,9 +1,9 @@
-#include "harness/run/self_test.hpp"
+#include "harness/screen/self_test.hpp"
 
 #include <algorithm>
 
 #include "harness/system/watch.hpp"
-#include "reference/parallel.hpp"
+#include "reference/support/parallel.hpp"
 
 namespace ulpscope {
 namespace {

@@ -1,4 +1,4 @@
-#include "reference/formula.hpp"
+#include "reference/formula/formula.hpp"
 
 #include <fmt/format.h>
 
@@ -6,8 +6,8 @@
 #include <cctype>
 #include <map>
 
-#include "reference/errors.hpp"
-#include "reference/formula_node.hpp"
+#include "reference/formula/node.hpp"
+#include "reference/support/errors.hpp"
 
 namespace ulpscope {
 namespace {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "reference/definition.hpp"
-#include "reference/formula.hpp"
+#include "reference/formula/formula.hpp"
 
 namespace ulpscope {
 

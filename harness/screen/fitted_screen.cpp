@@ -1,4 +1,4 @@
-#include "harness/run/fitted_screen.hpp"
+#include "harness/screen/fitted_screen.hpp"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "harness/run/consistency.hpp"
+#include "harness/crosscheck/consistency.hpp"
 
 #include <algorithm>
 #include <optional>

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "functions/screen/estimate.hpp"
-#include "harness/run/fitted_screen.hpp"
+#include "harness/screen/fitted_screen.hpp"
 
 namespace ulpscope {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "reference/formula_node.hpp"
+#include "reference/formula/node.hpp"
 
 namespace ulpscope {
 namespace {

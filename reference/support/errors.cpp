@@ -1,4 +1,4 @@
-#include "reference/errors.hpp"
+#include "reference/support/errors.hpp"
 
 #include <fmt/format.h>
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
-#include "reference/errors.hpp"
 #include "reference/metrics.hpp"
+#include "reference/support/errors.hpp"
 
 namespace ulpscope {
 

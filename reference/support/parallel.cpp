@@ -1,4 +1,4 @@
-#include "reference/parallel.hpp"
+#include "reference/support/parallel.hpp"
 
 #include <sched.h>
 
