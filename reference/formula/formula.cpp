@@ -52,6 +52,7 @@ Node::Hazard hazard_of(std::string_view name) {
 Node operation(std::string_view name, std::vector<Node> operands) {
   return {.role = Node::Role::call,
           .hazard = hazard_of(name),
+          .name = std::string(name),
           .function = &operations().find(name)->second,
           .operands = std::move(operands)};
 }
@@ -208,8 +209,7 @@ class Parser {
       at_ = start;
       fail(unknown_name("function", name, vocabulary_.names));
     }
-    Node node{
-        .role = Node::Role::call, .hazard = hazard_of(name), .is_gamma = name.ends_with("gamma"), .function = function};
+    Node node{.role = Node::Role::call, .hazard = hazard_of(name), .name = std::string(name), .function = function};
     do {
       node.operands.push_back(nested(&Parser::conditional));
     } while (take(","));

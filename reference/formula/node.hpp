@@ -21,9 +21,9 @@ struct Formula::Node {
   };
   Role role = Role::literal;
   Hazard hazard = Hazard::extremes;
-  bool is_gamma = false;  // MPFR needs seconds for these at the top precision
   int argument = 0;
   std::string literal;  // kept as text, to be read at whatever precision is needed
+  std::string name;     // of a call
   const Definition* function = nullptr;
   std::vector<Node> operands;  // a choice has a condition and two branches
 };

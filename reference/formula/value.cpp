@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
+#include "reference/formula/fraction.hpp"
 #include "reference/formula/node.hpp"
 
 namespace ulpscope {
@@ -24,6 +26,7 @@ struct Enclosure {
   Real low;
   Real high;
   bool known = true;
+  Fraction fraction;  // the value within the interval, where that is known
 
   [[nodiscard]] bool is_point() const { return known && (low.is_nan() || mpfr_equal_p(low, high) != 0); }
   [[nodiscard]] bool straddles_zero() const { return mpfr_sgn(low) < 0 && mpfr_sgn(high) > 0; }
@@ -44,6 +47,7 @@ Enclosure around(const Real& value) {
 }
 
 void widen(Enclosure& hull, Enclosure other) {
+  hull.fraction.reset();
   if (!other.known || hull.low.is_nan() != other.low.is_nan()) hull.known = false;
   if (!hull.known || hull.low.is_nan()) return;
   if (mpfr_less_p(other.low, hull.low) != 0) hull.low = std::move(other.low);
@@ -90,8 +94,13 @@ std::vector<Real> places_in(const Enclosure& operand) {
 
 class Evaluator {
  public:
-  Evaluator(std::vector<Enclosure> args, mpfr_prec_t precision, const Format& format, double max_swing)
-      : args_(std::move(args)), precision_(precision), format_(format), max_swing_(max_swing) {}
+  Evaluator(std::vector<Enclosure> args, mpfr_prec_t precision, const Format& format, double max_swing,
+            bool with_fractions = false)
+      : args_(std::move(args)),
+        precision_(precision),
+        format_(format),
+        max_swing_(max_swing),
+        with_fractions_(with_fractions) {}
 
   Enclosure value(const Node& node) {
     switch (node.role) {
@@ -111,6 +120,8 @@ class Evaluator {
 
   // Whether no branch, step, pole or narrow peak may lie within the arguments' intervals.
   [[nodiscard]] bool was_smooth() const { return smooth_; }
+  // The first comparison or step that could go either way, or null.
+  [[nodiscard]] const Node* open_step() const { return open_step_; }
 
  private:
   [[nodiscard]] Enclosure literal(const std::string& text) const {
@@ -122,7 +133,22 @@ class Evaluator {
     } else {
       number.round_to_odd(mpfr_strtofr(number, text.c_str(), nullptr, 0, MPFR_RNDN));
     }
-    return around(number);
+    Enclosure enclosure = around(number);
+    if (with_fractions_) enclosure.fraction = fraction_of(text);
+    return enclosure;
+  }
+
+  // Narrows the result of a call to its exact value, if that is a fraction.
+  void sharpen(const Node& node, const std::vector<Enclosure>& operands, Enclosure& hull) const {
+    std::vector<Fraction> fractions;
+    fractions.reserve(operands.size());
+    for (const Enclosure& it : operands) fractions.push_back(it.is_point() ? fraction_of(it.low) : it.fraction);
+    Fraction exact = apply_to_fractions(node.name, fractions);
+    if (!exact) return;
+    Real number(precision_);
+    number.round_to_odd(mpfr_set_q(number, exact->get_mpq_t(), MPFR_RNDN));
+    hull = around(number);
+    hull.fraction = std::move(exact);
   }
 
   [[nodiscard]] bool too_wide_to_trust_ends(const Enclosure& arg) const {
@@ -143,7 +169,9 @@ class Evaluator {
       if (function.shape == Shape::oscillating && too_wide_to_trust_ends(operands.back())) return unknown();
     }
     Enclosure hull = over_corners(function, operands);
+    if (with_fractions_ && hull.known && !hull.is_point()) sharpen(node, operands, hull);
     if (!hull.known || std::ranges::all_of(operands, &Enclosure::is_point)) return hull;
+    if (open_step_ == nullptr && function.shape == Shape::stepped && !hull.is_point()) open_step_ = &node;
     if (max_swing_ > 0) {
       if (function.shape == Shape::oscillating || node.hazard == Node::Hazard::turn)
         allow_for_turn(function, operands, hull);
@@ -189,11 +217,18 @@ class Evaluator {
       args[1].push_back(middle);
       args[2].push_back(operand.high);
     }
-    const double first = at(function, args[0]).low.to_double();
-    const double last = at(function, args[2]).low.to_double();
-    const double bulge = std::abs(at(function, args[1]).low.to_double() - (first + last) / 2);
-    const double size = std::max(std::abs(first), std::abs(last));
-    if (bulge <= size * 0x1p-50 || 8 * bulge <= std::abs(last - first)) return;
+    // Near a peak the three values may be one double.
+    const Real centre = at(function, args[1]).low;
+    const auto from_centre = [&](const std::vector<Real>& end) {
+      Real rise = at(function, end).low;
+      mpfr_sub(rise, rise, centre, MPFR_RNDN);
+      return rise.to_double();
+    };
+    const double first = from_centre(args[0]);
+    const double last = from_centre(args[2]);
+    const double bulge = std::abs(first + last) / 2;
+    const double size = std::max(std::abs(centre.to_double() + first), std::abs(centre.to_double() + last));
+    if (bulge <= std::ldexp(size, 8 - static_cast<int>(precision_)) || 8 * bulge <= std::abs(last - first)) return;
     loosen(hull, Real(2 * bulge, 53));
     smooth_ = smooth_ && 4 * bulge < size;
   }
@@ -214,7 +249,9 @@ class Evaluator {
   mpfr_prec_t precision_;
   Format format_;
   double max_swing_;  // the widest interval on which an oscillating function is taken as monotone; 0 to be rigorous
+  bool with_fractions_;
   bool smooth_ = true;
+  const Node* open_step_ = nullptr;
 };
 
 // The value just inside one end of an open interval, rounded to odd.
@@ -261,20 +298,35 @@ bool is_near_enough(const Call& call, const Format& format, const Real& value, m
   return value.is_zero() || round_to(format, call.rounding, above).bits == round_to(format, call.rounding, below).bits;
 }
 
-bool calls_gamma(const Node& node) { return node.is_gamma || std::ranges::any_of(node.operands, calls_gamma); }
+// MPFR needs seconds for these at the top precision.
+bool calls_gamma(const Node& node) {
+  return node.name.ends_with("gamma") || std::ranges::any_of(node.operands, calls_gamma);
+}
 
-void evaluate(const Formula& formula, const Call& call, Exact& out) {
+// The comparisons and steps that hang on an identity, as in exp(log(x)) == x. More precision is wasted on them.
+using Identities = std::set<const Node*>;
+
+void evaluate(const Node& root, const Identities& identities, const Call& call, Exact& out) {
   std::vector<Enclosure> args;
   for (const Real& arg : call.args) args.push_back({arg, arg});
   const Format format = call.result_format.is_real() ? call.result_format : binary64();
   const mpfr_prec_t first = out.value.precision() + 64;
-  const mpfr_prec_t last = std::max(calls_gamma(formula.root()) ? max_gamma_precision : max_precision, 2 * first);
+  const mpfr_prec_t last = std::max(calls_gamma(root) ? max_gamma_precision : max_precision, 2 * first);
   for (mpfr_prec_t precision = first;; precision = std::min(precision * 5 / 2 + 128, last)) {
-    settle(Evaluator(args, precision, call.arg_format, 0).value(formula.root()), format, out);
+    Evaluator evaluator(args, precision, call.arg_format, 0, precision > first);
+    settle(evaluator.value(root), format, out);
     if (out.certainty == Exact::Certainty::known || precision == last) break;
+    if (out.certainty == Exact::Certainty::undecided && identities.contains(evaluator.open_step())) break;
     if (out.certainty == Exact::Certainty::near && is_near_enough(call, format, out.value, precision)) break;
   }
   if (out.certainty == Exact::Certainty::undecided) mpfr_set_nan(out.value);
+}
+
+void find_identities(const Node& node, Identities& found) {
+  for (const Node& operand : node.operands) find_identities(operand, found);
+  if (node.role != Node::Role::call || node.function->shape != Shape::stepped) return;
+  const auto value = [&](const Call& call, std::span<Exact> out) { evaluate(node, found, call, out[0]); };
+  if (resists_precision({3, value})) found.insert(&node);
 }
 
 std::vector<Enclosure> enclosures_of(std::span<const Interval> intervals) {
@@ -294,8 +346,12 @@ Interval Formula::enclose(std::span<const Interval> args) const {
 Definition to_definition(const Formula& formula, int arity) {
   Definition definition{arity};
   definition.shape = Shape::oscillating;
-  definition.evaluate = [formula](const Call& call, std::span<Exact> out) { evaluate(formula, call, out[0]); };
-  definition.is_smooth_on = [formula](double low, double high) {
+  Identities identities;
+  find_identities(formula.root(), identities);
+  definition.evaluate = [formula, identities](const Call& call, std::span<Exact> out) {
+    evaluate(formula.root(), identities, call, out[0]);
+  };
+  definition.is_smooth_on = [formula, identities](double low, double high) {
     const Interval piece{low, high};
     const int smallness = std::max(-std::ilogb(std::max(std::abs(low), std::abs(high))), 0);
     Evaluator evaluator(enclosures_of(std::span(&piece, 1)), 127 + 2 * smallness, binary64(), 1);
@@ -303,7 +359,7 @@ Definition to_definition(const Formula& formula, int arity) {
     // Values that no precision settles are slow to get, and no fit to them would decide anything.
     const Real x(low + (high - low) * 0.618, 53);
     Exact exact{Real(127)};
-    evaluate(formula, {std::span(&x, 1)}, exact);
+    evaluate(formula.root(), identities, {std::span(&x, 1)}, exact);
     return exact.certainty == Exact::Certainty::known;
   };
   return definition;

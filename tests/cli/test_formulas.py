@@ -24,8 +24,11 @@ def exact_value(ulpscope, formula, *numbers, options=()):
         ("1 / (x - 1)", "1", math.inf),
         ("x * tanh(log1p(exp(x)))", "1e300", 1e300),
         ("exp(log(x)) == x ? 1 : 2", "3", "undecided"),
-        ("(-2)^(x / 3 * 3)", "1", "undecided"),
-        ("lgamma(x / 3 * 3)", "-5", "undecided"),
+        ("(-2)^exp(log(x))", "3", "undecided"),
+        ("lgamma(-exp(log(x)))", "5", "undecided"),
+        ("x > 9 ? exp(log(x)) == x : x + 1e-1000 > x", "3", 1),
+        ("floor(x / 3 * 3)", "1", 1),
+        ("0.1 * x == 3e-1 && abs(-.25E+1 / x) >= 5 / 6 ? min(1.2, 9)^-2 * 1.44 : 7", "3", 1),
         ("exp(x) / exp(x)", "1e300", "undecided"),
     ],
 )
@@ -47,17 +50,33 @@ def test_rational_formulas_agree_with_fractions(ulpscope):
         assert exact_value(ulpscope, "(x * y + z) / (0.1 + x^2)", x.hex(), y.hex(), z.hex()) == float(expected)
 
 
+def test_a_tie_made_by_a_decimal_constant_is_decided(ulpscope):
+    # The product is exact in double, and the quotient is never so near a tie that rounding twice matters.
+    words = ["--exact", "x < 0 ? 0.01 * x : 1.05 * x", "--expr", "x * (x < 0 ? 1.0 : 105.0) / 100", "--samples", "1e4"]
+    ulpscope.result("f", "--type", "f32", *words, "--max-ulp", "0.5")
+
+
+def test_an_identity_in_a_condition_is_soon_given_up(ulpscope):
+    words = ["--exact", "exp(log(x)) == x ? 1 : 2", "--expr", "x", "--range", "3:3.002", "--threads", "1"]
+    result = ulpscope.result("f", "--type", "f32", *words)
+    assert result["undecided"] == result["inputs"]
+    # One input takes about 0.02 ms, and 3 ms at the greatest precision.
+    assert result["seconds"] / result["inputs"] < 1e-3
+
+
 @pytest.mark.parametrize(
-    ("formula", "span"),
+    ("type_name", "formula", "span"),
     [
-        ("sin(x) - exp(-1e12 * (x - 1.3)^2)", "1.2995:1.3005"),
-        ("sin(x) + 1e-15 / (1e-14 + (x - 1.3) * (x - 1.3))", "1.2995:1.3005"),
-        ("sin(x) * min(1, 0.9999997 + (x - 1.3) * (x - 1.3))", "1.2995:1.3005"),
-        ("sin(x) > 0.99999999 ? 0.5 : sin(x)", "1.5703:1.5713"),
+        ("f32", "sin(x) - exp(-1e12 * (x - 1.3)^2)", "1.2995:1.3005"),
+        ("f32", "sin(x) + 1e-15 / (1e-14 + (x - 1.3) * (x - 1.3))", "1.2995:1.3005"),
+        ("f32", "sin(x) * min(1, 0.9999997 + (x - 1.3) * (x - 1.3))", "1.2995:1.3005"),
+        ("f32", "sin(x) > 0.99999999 ? 0.5 : sin(x)", "1.5703:1.5713"),
+        ("f64", "sin(x) - exp(-1e20 * (x - 1.3)^2)", "1.29999999:1.30000001"),
+        ("f64", "sin(x) > 1 - 1e-20 ? 0.5 : sin(x)", "1.5707963:1.5707964"),
     ],
 )
-def test_the_screen_misses_no_narrow_feature(ulpscope, formula, span):
-    words = ["f", "--type", "f32", "--exact", formula, "--expr", "sinf(x)", "--range", span]
+def test_the_screen_misses_no_narrow_feature(ulpscope, type_name, formula, span):
+    words = ["f", "--type", type_name, "--exact", formula, "--expr", "std::sin(x)", "--range", span, "--samples", "1e4"]
     screened = ulpscope.result(*words)
     assert screened["max_ulp"] > 4
     assert screened["mpfr_calls"] < screened["inputs"] / 4
