@@ -17,7 +17,7 @@ install(FILES "${package}/completion.bash" DESTINATION "${CMAKE_INSTALL_DATADIR}
 foreach(folder vendor-completions site-functions)
   install(FILES "${package}/completion.zsh" DESTINATION "${CMAKE_INSTALL_DATADIR}/zsh/${folder}" RENAME _ulpscope)
 endforeach()
-install(DIRECTORY docs examples TYPE DOC PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY docs examples TYPE DOC USE_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE)
 install(FILES README.md CHANGELOG.md TYPE DOC OPTIONAL)
 
 set(config_folder "${CMAKE_INSTALL_DATADIR}/cmake/ulpscope")
@@ -33,5 +33,5 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "g++ | c++-compiler") # subjects are compiled at run time
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "g++ | clang") # subjects are compiled by `c++`, which g++-12 alone does not provide
 include(CPack)

@@ -38,7 +38,7 @@ install_packages() {
 
 install_build_packages() {
   install_packages g++ cmake ninja-build pkg-config libmpfr-dev libmpc-dev libfmt-dev libcli11-dev nlohmann-json3-dev \
-    opencl-c-headers libtomlplusplus-dev libpugixml-dev libxxhash-dev opencl-c-headers "$@"
+    opencl-c-headers libtomlplusplus-dev libpugixml-dev libxxhash-dev "$@"
 }
 
 install_test_build_packages() {

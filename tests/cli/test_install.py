@@ -41,6 +41,7 @@ def prefix(tmp_path_factory):
 
 def test_cmake_install(prefix, tmp_path):
     check_main_job(prefix / "bin/ulpscope", tmp_path)
+    assert os.access(prefix / "share/doc/ulpscope/examples/slurm/submit.sh", os.X_OK)
 
 
 def test_tarball(tmp_path):
@@ -54,7 +55,7 @@ def test_deb(tmp_path):
     call("cpack", "--config", BUILD / "CPackConfig.cmake", "-G", "DEB", "-B", tmp_path, cwd=tmp_path)
     [package] = tmp_path.glob("*.deb")
     depends = call("dpkg-deb", "--field", package, "Depends", cwd=tmp_path)
-    assert "libmpfr6" in depends and "g++" in depends
+    assert "libmpfr6" in depends and "g++ | clang," in depends
     call("dpkg-deb", "--extract", package, ".", cwd=tmp_path)
     assert (tmp_path / "usr/share/zsh/vendor-completions/_ulpscope").exists()
     check_main_job(tmp_path / "usr/bin/ulpscope", tmp_path)
