@@ -24,6 +24,11 @@ bool write_all(std::FILE* file, std::string_view text) {
   return std::fwrite(text.data(), 1, text.size(), file) == text.size() && std::fflush(file) == 0;
 }
 
+// By its other name too, since it may be a log that must not be replaced. Null for any other path.
+std::FILE* standard_stream(const fs::path& path) {
+  return path == "-" || path == "/dev/stdout" ? stdout : path == "/dev/stderr" ? stderr : nullptr;
+}
+
 // Devices and pipes, such as /dev/null, must be written in place.
 bool is_stream(const fs::path& path) {
   std::error_code ignored;
@@ -63,8 +68,8 @@ std::string read_file(const fs::path& path, std::uint64_t max_mebibytes) {
 }
 
 void write_file(const fs::path& path, std::string_view text) {
-  if (path == "-") {
-    if (!write_all(stdout, text)) fail("write", "stdout");
+  if (std::FILE* stream = standard_stream(path)) {
+    if (!write_all(stream, text)) fail("write", stream == stdout ? "stdout" : "stderr");
     return;
   }
   const bool in_place = is_stream(path);
@@ -81,7 +86,7 @@ void write_file(const fs::path& path, std::string_view text) {
 }
 
 void require_writable(const fs::path& path) {
-  if (path == "-" || is_stream(path)) return;
+  if (standard_stream(path) != nullptr || is_stream(path)) return;
   const fs::path target = resolved(path);
   if (fs::is_directory(target) || !target.has_filename()) fail("write", path, EISDIR);
   if (fs::exists(target) && access(target.c_str(), W_OK) != 0) fail("write", path);

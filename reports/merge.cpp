@@ -203,15 +203,19 @@ void count_retried_faults(Result& whole) {
   for (auto& [kind, mismatch] : whole.mismatches) mismatch.count = std::max<std::uint64_t>(mismatch.count, 1);
 }
 
+void make_whole(Report& merged) {
+  for (Result& result : merged.results) count_retried_faults(result);
+  merged.command = without_shard_option(merged.command);
+  merged.shard = {};
+  merged.gate.reset();
+}
+
 Report merge_shards(std::vector<Report> shards) {
   std::ranges::sort(shards, {}, [](const Report& report) { return report.shard.index; });
   require_complete(shards);
   Report whole = std::move(shards.front());
   for (auto shard = shards.begin() + 1; shard != shards.end(); ++shard) absorb_shard(whole, *shard);
-  for (Result& result : whole.results) count_retried_faults(result);
-  whole.command = without_shard_option(whole.command);
-  whole.shard = {};
-  whole.gate.reset();
+  make_whole(whole);
   return whole;
 }
 

@@ -18,6 +18,9 @@ void absorb_shard(Report& into, const Report& shard);
 // result is whole, since another part may hold the same fault.
 void count_retried_faults(Result& whole);
 
+// Once every shard is absorbed.
+void make_whole(Report& merged);
+
 // The report of one plain run. Throws UsageError for missing, doubled, partial or mismatched shards.
 Report merge_shards(std::vector<Report> shards);
 

@@ -86,7 +86,8 @@ Cluster::~Cluster() {
   if (heart_ == 0) return;
   kill(heart_, SIGUSR1);
   wait_for(heart_);
-  for (const std::string& name : {std::to_string(shard_.index), token_ + ".json", token_ + ".exit"}) remove(name);
+  remove(std::to_string(shard_.index));
+  for (const char* extension : {".go", ".json", ".exit"}) remove(token_ + extension);
   rmdir(folder_.c_str());
 }
 
@@ -115,10 +116,15 @@ void Cluster::assign_devices(Plan& plan) const {
   }
 }
 
-Outcome Cluster::run(const std::function<Report()>& measure_share, const std::function<Outcome(Report)>& finish) {
-  assemble();
-  if (!leads()) return submit(measure_share());
+Outcome Cluster::run(const std::function<void()>& check_outputs, const std::function<Report()>& measure_share,
+                     const std::function<Outcome(Report)>& finish) {
+  require_writable(folder_.string() + "-trial");
+  start_pulse();
+  if (!leads()) return follow(measure_share);
   try {
+    assemble([](const Peer& peer) { return !peer.token.empty(); });
+    check_outputs();
+    for (const Peer& peer : peers_) write(peer.token + ".go", "");
     const Outcome outcome = finish(gather(measure_share()));
     dismiss(outcome);
     return outcome;
@@ -151,10 +157,8 @@ void Cluster::start_pulse() {
   sigprocmask(SIG_UNBLOCK, &ending, nullptr);
 }
 
-void Cluster::assemble() {
-  require_writable(folder_.string() + "-trial");
-  start_pulse();
-  const std::vector<u64> absent = await([](const Peer& peer) { return !peer.token.empty(); });
+void Cluster::assemble(const std::function<bool(const Peer&)>& is_ready) {
+  const std::vector<u64> absent = await(is_ready);
   if (absent.empty()) return;
   throw MeasureError(fmt::format(
       "rank {} of {} did not show up in {}. Every rank must run the same command in a folder that they all share; "
@@ -194,26 +198,35 @@ Report Cluster::gather(Report own) {
     absorb_shard(own, parse_report(*text, fmt::format("the report of rank {}", peer.rank)));
     return true;
   });
-  own.shard = {};
+  make_whole(own);
   if (lost.empty()) return own;
   fmt::print(stderr, "error: rank {} stopped answering, so the report is partial; --resume finishes it\n",
              fmt::join(lost, ", "));
   own.partial = true;
   for (Result& result : own.results) result.partial = result.status == Status::measured;
-  for (const u64 rank : lost) remove(std::to_string(rank));
+  for (const u64 rank : lost) {
+    remove(std::to_string(rank));
+    remove(peers_.at(rank - 1).token + ".go");
+  }
   std::erase_if(peers_, [&](const Peer& peer) { return std::ranges::count(lost, peer.rank) != 0; });
   return own;
 }
 
 void Cluster::dismiss(const Outcome& outcome) const {
-  for (const Peer& peer : peers_)
-    write(peer.token + ".exit", fmt::format("{}{}", outcome.exit_code, outcome.complete ? " complete" : ""));
+  const std::string answer = fmt::format("{}{}", outcome.exit_code, outcome.complete ? " complete" : "");
+  for (const Peer& peer : peers_) {
+    if (!peer.token.empty()) write(peer.token + ".exit", answer);
+  }
 }
 
-Outcome Cluster::submit(const Report& own) {
-  write(token_ + ".json", to_json(own));
+Outcome Cluster::follow(const std::function<Report()>& measure_share) {
   std::optional<std::string> answer;
-  await([&](const Peer& /*leader*/) { return (answer = read(token_ + ".exit")).has_value(); });
+  const auto is_dismissed = [&](const Peer& /*leader*/) { return (answer = read(token_ + ".exit")).has_value(); };
+  assemble([&](const Peer& leader) { return is_dismissed(leader) || read(token_ + ".go").has_value(); });
+  if (!answer) {
+    write(token_ + ".json", to_json(measure_share()));
+    await(is_dismissed);
+  }
   if (!answer) throw MeasureError("rank 0 stopped answering, so no report was written; --resume finishes the run");
   return {std::stoi(*answer), answer->ends_with("complete")};
 }

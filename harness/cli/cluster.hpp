@@ -27,14 +27,13 @@ class Cluster {
   ~Cluster();
 
   [[nodiscard]] const Shard& shard() const { return shard_; }
-  // Rank 0 writes the outputs and decides the exit code.
-  [[nodiscard]] bool leads() const { return shard_.index == 0; }
 
   // Spreads one machine's ranks over its GPUs, unless the user named a device.
   void assign_devices(Plan& plan) const;
-  // Every rank measures its share, and the leader finishes with the merged report, which is partial if a rank was
-  // interrupted or has died. All return the leader's outcome.
-  Outcome run(const std::function<Report()>& measure_share, const std::function<Outcome(Report)>& finish);
+  // Once all have started and the leader has checked its outputs, every rank measures its share. The leader finishes
+  // with the merged report, which is partial if a rank was interrupted or has died. All return the leader's outcome.
+  Outcome run(const std::function<void()>& check_outputs, const std::function<Report()>& measure_share,
+              const std::function<Outcome(Report)>& finish);
 
  private:
   // What a rank's pulse has shown so far.
@@ -45,15 +44,17 @@ class Cluster {
     double silent_seconds = 0;
   };
 
+  // Rank 0 writes the outputs and decides the exit code.
+  [[nodiscard]] bool leads() const { return shard_.index == 0; }
   [[nodiscard]] std::optional<std::string> read(const std::string& name) const;
   void write(const std::string& name, std::string_view text) const;
   void remove(const std::string& name) const;
   void start_pulse();
   // Waits for the others to start, so that a folder they do not share is found before any work.
-  void assemble();
+  void assemble(const std::function<bool(const Peer&)>& is_ready);
   Report gather(Report own);
   void dismiss(const Outcome& outcome) const;
-  Outcome submit(const Report& own);
+  Outcome follow(const std::function<Report()>& measure_share);
   // Returns the peers that fell silent before they were done.
   std::vector<u64> await(const std::function<bool(const Peer&)>& is_done);
 

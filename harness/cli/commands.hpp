@@ -51,6 +51,9 @@ int merge_command(Arguments arguments);
 int list_command(Arguments arguments);
 int cache_command(Arguments arguments);
 
+// The files that the gate and the requests name, which no output may replace.
+std::vector<std::string> files_read(const Arguments& arguments, const std::vector<Request>& requests = {});
+
 // For a report with no gate: 3 if anything failed, was cut short, or nothing was measured.
 int exit_code_of(const Report& report);
 

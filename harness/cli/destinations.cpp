@@ -71,6 +71,20 @@ void Destinations::write(const Report& report) const {
   if (!problems.empty()) throw UsageError(problems);
 }
 
+std::vector<std::string> files_read(const Arguments& arguments, const std::vector<Request>& requests) {
+  std::vector<std::string> files = arguments.gate.limits;
+  files.insert(files.end(), {arguments.config, arguments.gate.baseline});
+  for (const Request& request : requests) {
+    std::vector<std::string> names = request.includes;
+    names.insert(names.end(), {request.inputs, request.library});
+    for (const std::string& name : names) {
+      const std::filesystem::path path = std::filesystem::path(request.directory) / name;
+      if (std::error_code ignored; std::filesystem::is_regular_file(path, ignored)) files.push_back(path);
+    }
+  }
+  return files;
+}
+
 int exit_code_of(const Report& report) {
   if (report.gate) return report.gate->exit_code;
   const auto count = [&](Status status) { return std::ranges::count(report.results, status, &Result::status); };

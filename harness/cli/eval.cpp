@@ -69,7 +69,7 @@ std::string explain(const Job& job, const Result& result) {
 }  // namespace
 
 int evaluate_command(Arguments arguments) {
-  arguments.outputs.require_writable();
+  arguments.outputs.require_writable(files_read(arguments, {arguments.request}));
   arguments.request.functions = {arguments.operands.at(0)};
   arguments.request.samples = "0";
   const std::vector<std::string> numbers(arguments.operands.begin() + 1, arguments.operands.end());

@@ -93,7 +93,9 @@ class CommandLine {
       if (count == 1) std::cerr << app_.help();
       return app_.exit(error) == 0 ? exit_passed : exit_bad_usage;
     }
-    return actions_.at(app_.get_subcommands().at(0)->get_name())(arguments_);
+    const int exit_code = actions_.at(app_.get_subcommands().at(0)->get_name())(arguments_);
+    if (std::fflush(stdout) != 0) throw UsageError("cannot write stdout");
+    return exit_code;
   }
 
  private:

@@ -148,20 +148,20 @@ int run_command(Arguments arguments) {
   arguments.request.functions = arguments.operands;
   const std::vector<Request> requests =
       arguments.config.empty() ? std::vector{arguments.request} : adopt_config(arguments);
-  std::vector<std::string> inputs = {arguments.config, arguments.gate.baseline, arguments.request.inputs};
-  for (const auto& more : {arguments.gate.limits, arguments.request.includes})
-    inputs.insert(inputs.end(), more.begin(), more.end());
-  const std::unique_ptr<Cluster> cluster =
-      arguments.shard.empty() ? Cluster::from_environment(arguments.command_line) : nullptr;
-  const bool writes = !cluster || cluster->leads();
-  if (writes) arguments.outputs.require_writable(inputs);
+  const std::vector<std::string> inputs = files_read(arguments, requests);
   std::string new_baseline;
   if (arguments.update_baseline) {
     new_baseline = std::exchange(arguments.gate.baseline, "");
     if (new_baseline.empty() || !arguments.shard.empty())
       throw UsageError("--update-baseline needs --baseline, and a whole run");
-    if (writes) require_writable(new_baseline);
   }
+  const auto check_outputs = [&] {
+    arguments.outputs.require_writable(inputs);
+    if (!new_baseline.empty()) require_writable(new_baseline);
+  };
+  const std::unique_ptr<Cluster> cluster =
+      arguments.shard.empty() ? Cluster::from_environment(arguments.command_line) : nullptr;
+  if (!cluster) check_outputs();
   const Gate gate(arguments.gate, vocabulary(), limit_files());
   Plan plan = plan_of(requests, arguments, cluster ? cluster->shard() : parse_shard(arguments.shard));
   plan.comparisons = find_peers(plan.jobs);
@@ -175,7 +175,7 @@ int run_command(Arguments arguments) {
     return report;
   };
   const auto finish = [&](Report whole) { return conclude(std::move(whole), gate, arguments.outputs, new_baseline); };
-  const Outcome outcome = cluster ? cluster->run(measure_share, finish) : finish(measure_share());
+  const Outcome outcome = cluster ? cluster->run(check_outputs, measure_share, finish) : finish(measure_share());
   if (outcome.complete) forget_progress(plan, journal);
   return outcome.exit_code;
 }

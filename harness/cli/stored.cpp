@@ -1,5 +1,7 @@
 // The commands that work on stored reports.
 
+#include <fmt/format.h>
+
 #include "functions/spelling.hpp"
 #include "harness/cli/commands.hpp"
 #include "harness/cli/config.hpp"
@@ -16,23 +18,23 @@ namespace ulpscope {
 namespace {
 
 std::vector<Report> load_reports(const Arguments& arguments) {
-  std::vector<std::string> inputs = arguments.operands;
-  inputs.push_back(arguments.gate.baseline);
+  std::vector<std::string> inputs = files_read(arguments);
+  inputs.insert(inputs.end(), arguments.operands.begin(), arguments.operands.end());
   arguments.outputs.require_writable(inputs);
   std::vector<Report> reports;
   for (const std::string& path : arguments.operands) reports.push_back(load_report(path));
   return reports;
 }
 
-Gate gate_of(const Arguments& arguments) {
-  return {arguments.config.empty() ? arguments.gate : load_config(arguments.config).gate_with(arguments.gate),
-          vocabulary(), limit_files()};
+Gate adopt_gate(Arguments& arguments) {
+  if (!arguments.config.empty()) arguments.gate = load_config(arguments.config).gate_with(arguments.gate);
+  return {arguments.gate, vocabulary(), limit_files()};
 }
 
 }  // namespace
 
 int check_command(Arguments arguments) {
-  const Gate gate = gate_of(arguments);
+  const Gate gate = adopt_gate(arguments);
   if (gate.empty()) throw UsageError("check needs a gate: --max-ulp, --max-steps, --limits, --baseline or --config");
   Report report = join_reports(load_reports(arguments));
   report.gate = gate.apply(report);
@@ -41,8 +43,11 @@ int check_command(Arguments arguments) {
 }
 
 int merge_command(Arguments arguments) {
-  const Gate gate = gate_of(arguments);
-  Report report = merge_shards(load_reports(arguments));
+  const Gate gate = adopt_gate(arguments);
+  std::vector<Report> shards = load_reports(arguments);
+  if (gate.empty() && shards.at(0).gate)
+    fmt::print(stderr, "warning: the shards had a gate, but the whole has none; give merge the same options\n");
+  Report report = merge_shards(std::move(shards));
   if (!gate.empty()) report.gate = gate.apply(report);
   arguments.outputs.write(report);
   return exit_code_of(report);

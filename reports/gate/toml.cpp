@@ -13,17 +13,6 @@
 namespace ulpscope {
 namespace {
 
-// The parser recurses once for each part of a dotted key.
-void refuse_deep_keys(std::string_view text, const std::string& name) {
-  int line = 1;
-  int dots = 0;
-  for (const char c : text) {
-    line += c == '\n' ? 1 : 0;
-    dots = c == '\n' ? 0 : dots + (c == '.' ? 1 : 0);
-    if (dots > 1000) throw UsageError(fmt::format("{}:{}: the line is over the limit of 1000 dots", name, line));
-  }
-}
-
 std::string normal_key(std::string_view written) {
   std::string key = lower_case(std::string(written));
   std::ranges::replace(key, '_', '-');
@@ -37,6 +26,16 @@ std::string other_number(const std::string& key) {
 }
 
 }  // namespace
+
+void refuse_deep_keys(std::string_view text, const std::string& name) {
+  int line = 1;
+  int dots = 0;
+  for (const char c : text) {
+    line += c == '\n' ? 1 : 0;
+    dots = c == '\n' ? 0 : dots + (c == '.' ? 1 : 0);
+    if (dots > 1000) throw UsageError(fmt::format("{}:{}: the line is over the limit of 1000 dots", name, line));
+  }
+}
 
 std::string lower_case(std::string text) {
   for (char& c : text) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));

@@ -10,6 +10,9 @@ namespace ulpscope {
 
 constexpr std::uint64_t max_toml_mebibytes = 1;
 
+// Throws UsageError for text that would overflow the parser's stack: it recurses once for each part of a dotted key.
+void refuse_deep_keys(std::string_view text, const std::string& name);
+
 std::string lower_case(std::string text);
 
 // A TOML table whose values are text, as they would be typed on the command line. Every getter throws a UsageError

@@ -72,6 +72,7 @@ def test_bad_usage_is_refused_before_any_work(ulpscope, line, message):
     (["run", "--config", "/dev/zero"], "limit of 1 MiB"),
     (["run", "exp", "--limits", "./huge"], "limit of 1 MiB"),
     (["run", "exp", "--library", "./huge"], "limit of 4 MiB"),
+    (["run", "exp", "--library", "./dotted"], "limit of 1000 dots"),
     (["run", "exp", "--inputs", "huge"], "limit of 512 MiB"),
     (["run", "f", "--expr", "x", "--exact", "(" * 999 + "x" + ")" * 999], "64"),
     (["run", "f", "--expr", "x", "--exact", "0" + "-" * 4000 + "x"], "64"),
@@ -82,8 +83,31 @@ def test_input_past_a_limit_is_refused_in_little_memory(ulpscope, words, message
     with open(ulpscope.folder / "huge", "wb") as sparse:
         sparse.truncate(1 << 33)
     ulpscope.write("deep", "[" * 1_000_000)
+    ulpscope.write("dotted", "a" + ".a" * 200_000 + " = 1")
     done = limited(ulpscope, resource.RLIMIT_AS, 256 << 20, *words)
     assert done.returncode == 2 and message in done.stderr, done.stderr
+
+
+@pytest.mark.parametrize("line", [
+    "run exp --library mine.toml --json mine.toml",
+    "run --config suite.toml --csv in.txt",
+    "eval exp 1 --include in.txt --expr x --json in.txt",
+    "check report.json --limits limits.toml --json limits.toml",
+    "merge report.json --config suite.toml --csv limits.toml",
+])
+def test_no_output_replaces_an_input(ulpscope, line):
+    ulpscope.write("mine.toml", "")
+    ulpscope.write("in.txt", "1")
+    ulpscope.write("limits.toml", "[[limit]]\nulp = 1")
+    ulpscope.write("suite.toml", 'function = "exp"\ninputs = "in.txt"\nlimits = "limits.toml"')
+    assert "would overwrite an input" in ulpscope(*line.split(), expect=2).stderr
+
+
+def test_dev_stdout_adds_to_a_log(ulpscope):
+    log = ulpscope.folder / ulpscope.write("log", "earlier\n")
+    with open(log, "a") as output:
+        subprocess.run([PROGRAM, *RUN, "--csv", "/dev/stdout"], stdout=output, check=True)
+    assert log.read_text().startswith("earlier\nfunction,type,") and "Worst cases" in log.read_text()
 
 
 def test_a_full_disk_leaves_the_old_output_and_says_so(ulpscope):
@@ -94,6 +118,8 @@ def test_a_full_disk_leaves_the_old_output_and_says_so(ulpscope):
     assert measured(done.stdout) == measured(whole)
     assert {path.name: path.read_text() for path in ulpscope.folder.iterdir()} == {"out.html": "old"}
     assert "No space left" in ulpscope(*RUN, "--json", "/dev/full", expect=2).stderr
+    with open("/dev/full", "w") as full:
+        assert subprocess.run([PROGRAM, "eval", "exp", "1", "--backend", "host"], stdout=full).returncode == 2
 
 
 def test_a_disk_too_full_to_compile_on_gives_no_figure(ulpscope):

@@ -154,6 +154,23 @@ def test_the_tasks_of_srun_share_the_exit_code_and_leave_nothing_behind(ulpscope
     assert results_in(ulpscope.folder / "job.json") == results_in(ulpscope.folder / "plain.json")
 
 
+def test_the_ranks_refuse_an_output_together(ulpscope):
+    words = [*REPEATS, "--json", "absent/job.json"]
+    for task in [start(ulpscope, *words, env=as_rank(rank, 3)) for rank in range(3)]:
+        finish(task, 2)
+    assert not os.listdir(ulpscope.folder)
+
+
+def test_the_ranks_count_a_fault_that_only_a_baselines_input_shows(ulpscope):
+    words = "run exp --type f32 --range 1:2 --samples 100 --backend host --expr x==0x1.234568p0f?NAN:expf(x)".split()
+    baseline = json.loads(ulpscope(*words, "--json", "-").stdout)
+    baseline["results"][0]["worst"][0].update(args=["0x1.234568p+0"], replay=["0x1.234568p+0"])
+    words += ["--baseline", ulpscope.write("baseline.json", json.dumps(baseline))]
+    ulpscope(*words, expect=1)
+    for task in [start(ulpscope, *words, env=as_rank(rank, 2)) for rank in range(2)]:
+        finish(task, 1)
+
+
 @pytest.mark.parametrize("env", [
     {"SLURM_JOB_ID": "7", "SLURM_NTASKS": "8", "SLURM_PROCID": "0", "SLURM_LOCALID": "0", "SLURM_ARRAY_TASK_ID": "3"},
     as_rank(0, 8, SLURM_PTY_PORT=1),
@@ -189,12 +206,31 @@ def test_a_job_that_loses_a_rank_ends_and_can_be_resumed(ulpscope, victim):
     assert results_in(ulpscope.folder / "job.json")[0]["inputs"] == 2**24 + 1
 
 
-def test_the_scripts_of_the_job_array_example(ulpscope):
-    def call(script, *words, **env):
-        env = {**os.environ, "PATH": f"{PROGRAM.parent}:{os.environ['PATH']}", **env}
-        subprocess.run([ROOT / "examples/slurm" / script, ".", *words], cwd=ulpscope.folder, env=env, check=True)
+# Runs each task at once, and ends as the last one does.
+SBATCH = """#!/bin/bash
+tasks=0-0
+while [[ $1 == --* ]]; do
+  if [[ $1 == --array ]]; then tasks=$2 && echo "$2" >>submitted; fi
+  if [[ $1 == --parsable ]]; then ending=true && shift; else shift 2; fi
+done
+for task in $(tr ,- "\\n " <<<"$tasks" | xargs -L 1 seq); do
+  SLURM_ARRAY_TASK_ID=$task "$@" >&2
+done || ${ending:-exit $?}
+"""
 
-    for task in "01":
-        call("shard.sbatch", "2", *REPEATS[1:], SLURM_ARRAY_TASK_ID=task)
-    call("merge.sbatch")
-    assert results_in(ulpscope.folder / "report.json") == [figures(ulpscope.result(*REPEATS[1:]))]
+
+def test_the_job_array_example_gates_the_whole_and_redoes_only_unfinished_shards(ulpscope):
+    def submit():
+        words = [ROOT / "examples/slurm/submit.sh", "out", "3", *REPEATS[1:], "--max-ulp", "0.1"]
+        env = {**os.environ, "PATH": f"{ulpscope.folder}:{PROGRAM.parent}:{os.environ['PATH']}"}
+        return subprocess.run(words, cwd=ulpscope.folder, env=env).returncode
+
+    (ulpscope.folder / ulpscope.write("sbatch", SBATCH)).chmod(0o755)
+    assert submit() == 1
+    (ulpscope.folder / "out/shard-0.json").unlink()
+    ulpscope.write("out/shard-2.json", '{"partial": true}')
+    assert submit() == 1
+    assert submit() == 2
+    assert (ulpscope.folder / "submitted").read_text().split() == ["0-2", "0-0,2-2"]
+    assert results_in(ulpscope.folder / "out/report.json") == [figures(ulpscope.result(*REPEATS[1:]))]
+    assert "the whole has none" in ulpscope("merge", *ulpscope.folder.glob("out/shard-*.json")).stderr
