@@ -105,8 +105,10 @@ Records special_functions() {
     bessel("j1", Variant::j_odd, 1, from_mpfr(mpfr_j1)),
     bessel("y0", Variant::y, 0, from_mpfr(mpfr_y0)),
     bessel("y1", Variant::y, 1, from_mpfr(mpfr_y1)),
-    {.name = "jn", .definition = bessel_of_order(false), .signature = "r(ir)", .recipe = Recipe::none, .max_order = 128},
-    {.name = "yn", .definition = bessel_of_order(true), .signature = "r(ir)", .recipe = Recipe::none, .max_order = 128},
+    {.name = "jn", .definition = bessel_of_order(false), .signature = "r(ir)", .recipe = Recipe::recurrence,
+     .first_orders = {"j0", "j1"}, .max_order = 128},
+    {.name = "yn", .definition = bessel_of_order(true), .signature = "r(ir)", .recipe = Recipe::recurrence,
+     .variant = Variant::y, .first_orders = {"y0", "y1"}, .max_order = 128},
   };
 }
 

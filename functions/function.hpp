@@ -33,6 +33,7 @@ struct Function {
   // the domain has them. Tables then hold only these parts of the function.
   std::optional<Interval> folded;
   std::vector<Definition> smooth_parts;
+  std::vector<std::string> first_orders;  // the functions whose tables a recurrence starts from
 
   Definition complex;
   Definition integer;

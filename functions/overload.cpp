@@ -166,7 +166,8 @@ Oracle Overload::oracle(Rounding rounding) const {
 
 bool Overload::is_wide() const {
   const auto is_narrow = [](const Format& format) { return format.precision <= 24; };
-  return recipe == Recipe::exact || !std::all_of(signature.args, signature.args + signature.arity, is_narrow) ||
+  return recipe == Recipe::exact || recipe == Recipe::recurrence ||
+         !std::all_of(signature.args, signature.args + signature.arity, is_narrow) ||
          (signature.results[0].is_real() && !is_narrow(signature.results[0]));
 }
 

@@ -108,6 +108,10 @@ struct Signature {
   bool complex_result = false;
   bool packed = false;    // both outputs are the one result, computed in each lane
   bool promotes = false;  // integer arguments are first converted to double, as in C++
+
+  constexpr bool has_narrow_args() const {
+    return args[0].width <= 32 && args[1].width <= 32 && args[2].width <= 32 && args[3].width <= 32;
+  }
 };
 
 }  // namespace ulpscope

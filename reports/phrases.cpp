@@ -144,7 +144,9 @@ std::string describe_inputs(const Result& result) {
   const InputSet& inputs = result.input_set;
   std::string text = result.coverage == Coverage::exhaustive ? "all inputs" : "edge cases";
   if (!inputs.file.empty()) text = "the input file with digest " + inputs.file;
-  if (inputs.samples > 0) text = counted(inputs.samples, "sample");
+  // A run may take fewer than it was asked for, as with a formula that the screen cannot fit.
+  const bool fewer = result.inputs != 0 && result.inputs < inputs.samples;
+  if (inputs.samples > 0) text = (fewer ? "up to " : "") + counted(inputs.samples, "sample");
   if (!inputs.search.empty()) text += ", search " + inputs.search;
   if (inputs.samples > 0 || inputs.seed != 0) text += fmt::format(", seed {}", inputs.seed);
   if (!inputs.ranges.empty()) text += fmt::format(", range {}", fmt::join(inputs.ranges, " by "));

@@ -2,17 +2,16 @@
 #include <cmath>
 
 #include "functions/definitions/definitions.hpp"
+#include "functions/screen/recurrence.hpp"
 
 namespace ulpscope {
 namespace {
 
 constexpr mpfr_prec_t guard_bits = 32;
-constexpr long highest_order = 1024;  // the time for one value grows with the order
-constexpr mpfr_rnd_t nearest = MPFR_RNDN;
 
 Real pi_to(mpfr_prec_t precision) {
   Real pi(precision);
-  mpfr_const_pi(pi, nearest);
+  mpfr_const_pi(pi, MPFR_RNDN);
   return pi;
 }
 
@@ -22,10 +21,10 @@ std::array<Real, 2> hankel_sums(int order, const Real& x, mpfr_prec_t precision)
   std::array<Real, 2> sums = {Real(1, precision), Real(0.0, precision)};
   Real term(1, precision);
   for (long k = 1; k < 64 && (k < 3 || term.exponent() > sums[1].exponent() - precision); ++k) {
-    mpfr_mul_si(term, term, 4L * order * order - (2 * k - 1) * (2 * k - 1), nearest);
-    mpfr_div_si(term, term, (k % 2 == 0) == x.is_negative() ? 8 * k : -8 * k, nearest);
-    mpfr_div(term, term, x, nearest);
-    mpfr_add(sums[k % 2], sums[k % 2], term, nearest);
+    mpfr_mul_si(term, term, 4L * order * order - (2 * k - 1) * (2 * k - 1), MPFR_RNDN);
+    mpfr_div_si(term, term, (k % 2 == 0) == x.is_negative() ? 8 * k : -8 * k, MPFR_RNDN);
+    mpfr_div(term, term, x, MPFR_RNDN);
+    mpfr_add(sums[k % 2], sums[k % 2], term, MPFR_RNDN);
   }
   return sums;
 }
@@ -36,11 +35,11 @@ void recur_upward(Real& out, long order, const Real& x, bool second_kind) {
   Real older(precision);
   Real newer(precision);
   Real factor(precision);
-  (second_kind ? mpfr_y0 : mpfr_j0)(older, x, nearest);
-  (second_kind ? mpfr_y1 : mpfr_j1)(newer, x, nearest);
+  (second_kind ? mpfr_y0 : mpfr_j0)(older, x, MPFR_RNDN);
+  (second_kind ? mpfr_y1 : mpfr_j1)(newer, x, MPFR_RNDN);
   for (long k = 1; k < order; ++k) {
-    mpfr_si_div(factor, 2 * k, x, nearest);
-    mpfr_fms(older, factor, newer, older, nearest);
+    mpfr_si_div(factor, 2 * k, x, MPFR_RNDN);
+    mpfr_fms(older, factor, newer, older, MPFR_RNDN);
     mpfr_swap(older, newer);
   }
   out.assign(newer);
@@ -60,10 +59,10 @@ Definition reflected_gamma(bool logarithm) {
             Real& value = out[0].value;
             Real gamma(value.precision() + guard_bits);
             Real pi = pi_to(gamma.precision());
-            mpfr_ui_sub(gamma, 1, call.args[0], nearest);
-            gamma.round_to_odd((logarithm ? mpfr_lngamma : mpfr_gamma)(gamma, gamma, nearest));
-            if (logarithm) mpfr_log(pi, pi, nearest);
-            value.round_to_odd((logarithm ? mpfr_sub : mpfr_div)(value, pi, gamma, nearest));
+            mpfr_ui_sub(gamma, 1, call.args[0], MPFR_RNDN);
+            gamma.round_to_odd((logarithm ? mpfr_lngamma : mpfr_gamma)(gamma, gamma, MPFR_RNDN));
+            if (logarithm) mpfr_log(pi, pi, MPFR_RNDN);
+            value.round_to_odd((logarithm ? mpfr_sub : mpfr_div)(value, pi, gamma, MPFR_RNDN));
           }};
 }
 
@@ -71,20 +70,20 @@ Definition bessel_modulus(int order) {
   return {1, [order](const Call& call, std::span<Exact> out) {
             const mpfr_prec_t precision = out[0].value.precision() + guard_bits;
             auto [p, q] = hankel_sums(order, call.args[0], precision);
-            mpfr_fmma(p, p, p, q, q, nearest);
-            mpfr_mul(q, pi_to(precision), call.args[0], nearest);
-            mpfr_div(p, p, q, nearest);
-            mpfr_mul_si(p, p, p.is_negative() ? -2 : 2, nearest);
-            out[0].value.round_to_odd(mpfr_sqrt(out[0].value, p, nearest));
+            mpfr_fmma(p, p, p, q, q, MPFR_RNDN);
+            mpfr_mul(q, pi_to(precision), call.args[0], MPFR_RNDN);
+            mpfr_div(p, p, q, MPFR_RNDN);
+            mpfr_mul_si(p, p, p.is_negative() ? -2 : 2, MPFR_RNDN);
+            out[0].value.round_to_odd(mpfr_sqrt(out[0].value, p, MPFR_RNDN));
           }};
 }
 
 Definition bessel_lag(int order) {
   return {1, [order](const Call& call, std::span<Exact> out) {
             auto [p, q] = hankel_sums(order, call.args[0], out[0].value.precision() + guard_bits);
-            mpfr_div(q, q, p, nearest);
-            mpfr_atanpi(q, q, nearest);
-            out[0].value.round_to_odd(mpfr_sub_d(out[0].value, q, 0.25 + 0.5 * order, nearest));
+            mpfr_div(q, q, p, MPFR_RNDN);
+            mpfr_atanpi(q, q, MPFR_RNDN);
+            out[0].value.round_to_odd(mpfr_sub_d(out[0].value, q, 0.25 + 0.5 * order, MPFR_RNDN));
           }};
 }
 
@@ -103,9 +102,9 @@ Definition bessel_of_order(bool second_kind) {
             if (order > 1 && x.is_regular() && (second_kind ? !x.is_negative() : mpfr_cmpabs_ui(x, order) > 0)) {
               recur_upward(value, order, x, second_kind);
             } else {
-              value.round_to_odd((second_kind ? mpfr_yn : mpfr_jn)(value, order, x, nearest));
+              value.round_to_odd((second_kind ? mpfr_yn : mpfr_jn)(value, order, x, MPFR_RNDN));
             }
-            if (call.args[0].is_negative() && order % 2 != 0) mpfr_neg(value, value, nearest);
+            if (call.args[0].is_negative() && order % 2 != 0) mpfr_neg(value, value, MPFR_RNDN);
             // No standard gives the sign of these zeros.
             if (x.is_inf() || (x.is_zero() && value.is_zero())) out[0].latitude = Latitude::either_sign;
           },

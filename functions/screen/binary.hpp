@@ -1,6 +1,6 @@
 #pragma once
 
-// Recipes for pow, atan2 and the Euclidean norms. Some arguments that are not finite are left to MPFR.
+// Recipes for pow, atan2 and the Euclidean norms. The angles of infinite arguments are left to MPFR.
 
 #include "functions/screen/screen.hpp"
 
@@ -42,18 +42,22 @@ inline Estimate<V> estimate_power(const Screen<wide>& screen, V x, V y) {
   const Mask<V> too_small = exponent < (wide ? -1200.0 : -280.0);
   const Mask<V> undefined = (x < 0.0) & !whole_power;
   const Mask<V> special = !(is_finite(x) & is_finite(y) & (x != 0.0) & (y != 0.0));
-  if (!Lanes<V>::any(too_large | too_small | undefined | special)) return estimate;
+  if (!Lanes<V>::any(too_large | too_small | undefined | special | (y == 2.0))) return estimate;
+  // Squares of short numbers are often exactly halfway, which only an exact value can settle.
+  if (Lanes<V>::any(y == 2.0)) {
+    const Split<V> base = split(x);
+    const auto square = exact_product(base.mantissa, base.mantissa);
+    estimate = choose(y == 2.0, times_power_of_two(N{square.hi, square.lo}, V{}, base.exponent * 2.0), estimate);
+  }
   estimate = choose(too_large, overflowing(sign, exponent + 2.0), choose(too_small, vanishing(sign, wide), estimate));
   estimate = choose(undefined, exactly(not_a_number<V>()), estimate);
   if (!Lanes<V>::any(special)) return estimate;
   const Mask<V> has_nan = (x != x) | (y != y);
-  // What is left is 1, a zero or an infinity. A NaN that gives 1 may be signalling, which is MPFR's to judge.
   const Mask<V> gives_one = (y == 0.0) | (size_of(x) == 1.0);
   const V extreme = sign * pick((size_of(x) < 1.0) != (y < 0.0), V{}, splat<V>(ULPSCOPE_INFINITY));
-  const Estimate<V> of_special =
-      choose(has_nan, choose((x != 1.0) & (y != 0.0), exactly(not_a_number<V>()), unknown<V>()),
-             exactly(pick(gives_one, splat<V>(1), extreme)));
-  return choose(special, of_special, estimate);
+  const V number = pick(gives_one, splat<V>(1), extreme);
+  return choose(special, exactly(pick(Mask<V>(has_nan & (x != 1.0) & (y != 0.0)), not_a_number<V>(), number)),
+                estimate);
 }
 
 // Splits |x|, giving zero an exponent far below any other.
@@ -132,10 +136,8 @@ inline Estimate<V> estimate_norm(const Screen<wide>& screen, V x, V y, V z) {
   if (Lanes<V>::all(finite & (longest.mantissa != 0.0))) return estimate;
   const V infinity = splat<V>(ULPSCOPE_INFINITY);
   const Mask<V> has_inf = (size_of(x) == infinity) | (size_of(y) == infinity) | (size_of(z) == infinity);
-  return choose(
-      finite, choose(longest.mantissa == 0.0, exactly(reciprocal ? infinity : V{}), estimate),
-      choose(has_inf, choose((x != x) | (y != y) | (z != z), unknown<V>(), exactly(reciprocal ? V{} : infinity)),
-             exactly(not_a_number<V>())));
+  return choose(finite, choose(longest.mantissa == 0.0, exactly(reciprocal ? infinity : V{}), estimate),
+                exactly(pick(has_inf, reciprocal ? V{} : infinity, not_a_number<V>())));
 }
 
 }  // namespace ulpscope

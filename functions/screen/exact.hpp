@@ -12,23 +12,26 @@ using Pair = Number<double, true>;
 inline double to_number(const Format& format, u64 bits) {
   if (!format.is_real()) return static_cast<double>(format.to_integer(bits));
   const u64 sign = format.is_negative(bits) ? sign_mask : 0;
-  if (format.is_nan(bits)) return from_bits<double>(sign | 0x7ff8ULL << 48);
-  if (format.width == 64) return from_bits<double>(bits);
-  if (format.is_inf(bits)) return from_bits<double>(sign | exponent_mask);
-  const u64 size = format.magnitude(bits);
-  const u64 rebias = static_cast<u64>(1022 + format.emin) << 52;
-  const double value = size < format.min_normal<u64>()
-                           ? static_cast<int>(size) * power_of_two<double>(format.emin - format.precision + 1)
-                           : from_bits<double>((size << (53 - format.precision)) + rebias);
-  return from_bits<double>(to_bits(value) | sign);
+  const u64 nan = sign | 0x7ff8ULL << 48;
+  if (format.width == 64) return from_bits<double>(format.is_nan(bits) ? nan : bits);
+  const auto word = static_cast<u32>(bits);
+  // With its fields in a double's places, a number is right but for the exponent's bias, even if it is subnormal.
+  const u64 moved = sign | static_cast<u64>(format.magnitude(word)) << (53 - format.precision);
+  const u64 number = to_bits(from_bits<double>(moved) * power_of_two<double>(1022 + format.emin));
+  return from_bits<double>(format.is_nan(word) ? nan : format.is_inf(word) ? sign | exponent_mask : number);
 }
 
 // Far enough from both ends of the doubles that products and their errors need no scaling.
-inline bool is_moderate(double x) { return (to_bits(x) >> 52 & 0x7ff) - (1023 - 300) < 600; }
+inline bool is_moderate(double x) { return static_cast<u32>(to_bits(x) >> 52 & 0x7ff) - (1023 - 300) < 600; }
+
+// Whether the arguments are no wider than floats. Doubles then hold their products exactly, and need no scaling.
+constexpr bool is_tame(const Signature& signature) {
+  return signature.has_narrow_args() && signature.args[0].is_real();
+}
 
 // An exact double, scaled as an Estimate must be for its ulp to be in range.
-inline Estimate<double> exact_value(double value) {
-  if (is_moderate(value) || value == 0 || !is_finite(value)) return exactly(value);
+inline Estimate<double> exact_value(double value, bool tame) {
+  if (tame || is_moderate(value) || value == 0 || !is_finite(value)) return exactly(value);
   const double unscale = power_of_two(-clamped(split(value).exponent, -max_scale, max_scale));
   return {value * unscale, 0, 0, unscale, true};
 }
@@ -61,14 +64,18 @@ inline Estimate<double> sum_of_three(Pair product, double addend) {
 }
 
 // x * y + z, or x + z where `plain` says that y is 1.
-inline Estimate<double> estimate_fma(double x, double y, double z, bool plain, Rounding rounding) {
+inline Estimate<double> estimate_fma(double x, double y, double z, bool plain, bool tame, Rounding rounding) {
+  if (tame) {
+    const Pair sum = exact_sum(x * y, z);
+    return unscaled({sum.hi == 0 ? zero_sum(x * y, z, rounding) : sum.hi, is_finite(sum.hi) ? sum.lo : 0}, 0);
+  }
   if (is_moderate(x) && is_moderate(y) && is_moderate(z)) {
     const Estimate<double> sum = plain ? unscaled(exact_sum(x, z), 0) : sum_of_three(exact_product(x, y), z);
     if (sum.hi != 0) return sum;
   }
   if (!is_finite(x) || !is_finite(y)) return exactly(x * y + z);
   if (!is_finite(z)) return exactly(z);
-  if (x == 0 || y == 0) return exact_value(zero_sum(x * y, z, rounding));
+  if (x == 0 || y == 0) return exact_value(zero_sum(x * y, z, rounding), false);
   const double product_exponent = split(x).exponent + split(y).exponent;
   const Split<double> addend = split_any(z);
   const double exponent = at_least(product_exponent, addend.exponent);
@@ -78,33 +85,36 @@ inline Estimate<double> estimate_fma(double x, double y, double z, bool plain, R
   return scaled_sum({sum.hi, sum.lo}, sum.error, exponent);
 }
 
-inline Estimate<double> estimate_product(double x, double y) {
+inline Estimate<double> estimate_product(double x, double y, bool tame) {
+  if (tame) return exactly(x * y);
   if (is_moderate(x) && is_moderate(y)) return unscaled(exact_product(x, y), 0);
   if (x == 0 || y == 0 || !is_finite(x) || !is_finite(y)) return exactly(x * y);
   return scaled_sum(exact_product(signed_mantissa(x), signed_mantissa(y)), 0, split(x).exponent + split(y).exponent);
 }
 
-inline Estimate<double> estimate_quotient(double x, double y) {
-  const bool moderate = is_moderate(x) && is_moderate(y);
-  if (!moderate && (x == 0 || y == 0 || !is_finite(x) || !is_finite(y))) return exactly(x / y);
+inline Estimate<double> estimate_quotient(double x, double y, bool tame) {
+  const bool moderate = tame || (is_moderate(x) && is_moderate(y));
+  if ((tame || !moderate) && (x == 0 || y == 0 || !is_finite(x) || !is_finite(y))) return exactly(x / y);
   const double a = moderate ? x : signed_mantissa(x);
   const double b = moderate ? y : signed_mantissa(y);
-  const double quotient = a / b;
-  const double rest = fused(-quotient, b, a) / b;
-  const double error = size_of(rest) * 0x1p-52;
+  const double inverse = 1 / b;
+  const double quotient = fused(fused(-a * inverse, b, a), inverse, a * inverse);
+  const double rest = fused(-quotient, b, a) * inverse;
+  const double error = size_of(rest) * 0x1p-51;
   return moderate ? unscaled({quotient, rest}, error)
                   : scaled_sum({quotient, rest}, error, split(x).exponent - split(y).exponent);
 }
 
 // fmod, remainder, or (output 1) remquo's quotient, by long division 50 bits at a time.
-inline Estimate<double> estimate_remainder(double x, double y, bool to_nearest, int output, Latitude& latitude) {
+inline Estimate<double> estimate_remainder(double x, double y, bool to_nearest, int output, bool tame,
+                                           Latitude& latitude) {
   if (!is_finite(x) || y != y || y == 0) {
     if (output == 1) latitude = Latitude::any;
     return exactly(output == 1 ? 0 : not_a_number<double>());
   }
   if (output == 1) latitude = Latitude::low_three_bits;
   int shift = x == 0 || !is_finite(y) ? -2 : static_cast<int>(split(x).exponent - split(y).exponent);
-  if (shift < -1) return exact_value(output == 1 ? 0 : x);
+  if (shift < -1) return exact_value(output == 1 ? 0 : x, tame);
   const double divisor = split(y).mantissa;
   const double inverse = 1 / divisor;
   double rest = split(x).mantissa;
@@ -128,7 +138,7 @@ inline Estimate<double> estimate_remainder(double x, double y, bool to_nearest, 
     return exactly(flipped(flipped(static_cast<double>(low_bits), x), y) + 0.0);
   }
   if (rest == 0) return exactly(flipped(0.0, x));
-  return scaled_sum({flipped(rest, x)}, 0, split(y).exponent);
+  return tame ? exactly(flipped(rest, x) * binade_of(y)) : scaled_sum({flipped(rest, x)}, 0, split(y).exponent);
 }
 
 inline double to_whole(double x, Rounding rounding) {
@@ -140,36 +150,46 @@ inline double to_whole(double x, Rounding rounding) {
 }
 
 // A whole number as the result, which may be of an integer format that it does not fit.
-inline Estimate<double> whole_result(const Format& format, double whole, Latitude& latitude) {
-  if (format.is_real()) return exact_value(whole);
+inline double whole_result(const Format& format, double whole, Latitude& latitude) {
+  if (format.is_real()) return whole;
   const bool is_signed = format.category == Format::signed_integer;
   const double limit = power_of_two<double>(format.width - int(is_signed));
-  if (whole < limit && whole >= (is_signed ? -limit : 0)) return exactly(whole + 0.0);
+  if (whole < limit && whole >= (is_signed ? -limit : 0)) return whole + 0.0;
   latitude = Latitude::any;
-  return exactly(0.0);
+  return 0;
 }
 
-inline Estimate<double> estimate_extreme(const Signature& signature, const u64* bits, double x, double y, bool maximum,
-                                         Latitude& latitude) {
-  if (signature.args[0].is_signalling(bits[0]) || signature.args[1].is_signalling(bits[1])) latitude = Latitude::or_nan;
-  if (x != x || y != y) return exact_value(x != x ? y : x);
+inline bool has_signalling(const Signature& signature, const u64* bits) {
+  bool found = false;
+  ULPSCOPE_UNROLL_ON_GPU
+  for (int a = 0; a < screened_arity; ++a)
+    found = found || (bits != nullptr && a < signature.arity && signature.args[a].is_signalling(bits[a]));
+  return found;
+}
+
+inline double extreme_of(const Signature& signature, const u64* bits, double x, double y, bool maximum,
+                         Latitude& latitude) {
+  if (has_signalling(signature, bits)) latitude = Latitude::or_nan;
+  if (x != x || y != y) return x != x ? y : x;
   if (x == 0 && y == 0 && has_sign_bit(x) != has_sign_bit(y)) {
     latitude = Latitude::either_sign;
-    return exactly(maximum ? 0.0 : -0.0);
+    return maximum ? 0.0 : -0.0;
   }
-  return exact_value((x < y) == maximum ? y : x);
+  return (x < y) == maximum ? y : x;
 }
 
-inline Estimate<double> estimate_next(const Format& format, u64 bits, double x, double y) {
-  if (x != x || y != y) return exactly(not_a_number<double>());
-  if (x == y) return exact_value(y);
-  if (x == 0) return exact_value(flipped(to_number(format, 1), y));
-  return exact_value(to_number(format, (x < y) == (x > 0) ? bits + 1 : bits - 1));
+inline double next_toward(const Format& format, u64 bits, double x, double y) {
+  if (x != x || y != y) return not_a_number<double>();
+  if (x == y) return y;
+  if (x == 0) return flipped(to_number(format, 1), y);
+  return to_number(format, (x < y) == (x > 0) ? bits + 1 : bits - 1);
 }
 
 inline Estimate<double> estimate_cast(const Signature& signature, u64 bits, double x, Latitude& latitude) {
-  if (!signature.results[0].is_real()) return whole_result(signature.results[0], to_whole(x, Rounding::zero), latitude);
-  if (signature.args[0].is_real() || x == 0) return exact_value(x);
+  if (!signature.results[0].is_real())
+    return exactly(whole_result(signature.results[0], to_whole(x, Rounding::zero), latitude));
+  if (signature.args[0].is_real()) return exact_value(x, is_tame(signature));
+  if (signature.args[0].width <= 32) return exactly(x);
   const i64 whole = signature.args[0].to_integer(bits);
   const Pair sum = exact_sum(static_cast<double>(whole & ~0xffffLL), static_cast<double>(whole & 0xffff));
   return unscaled(sum, 0);
@@ -187,6 +207,8 @@ inline Estimate<double> estimate_exact(const Screen<true>& screen, const u64* bi
   const Format& format = signature.results[0];
   const double x = args[0];
   const double y = args[1];
+  const bool tame = is_tame(signature);
+  const auto whole = [&](double number) { return exact_value(whole_result(format, number, latitude), tame); };
   switch (screen.variant) {
     case Variant::fdim:
       if (x <= y) return exactly(0.0);
@@ -199,31 +221,33 @@ inline Estimate<double> estimate_exact(const Screen<true>& screen, const u64* bi
                           fma                              ? args[2]
                           : screen.variant == Variant::add ? y
                                                            : -y,
-                          !fma, screen.rounding);
+                          !fma, tame, screen.rounding);
     }
-    case Variant::mul: return estimate_product(x, y);
-    case Variant::div: return estimate_quotient(x, y);
+    case Variant::mul: return estimate_product(x, y, tame);
+    case Variant::div: return estimate_quotient(x, y, tame);
     case Variant::fmax:
-    case Variant::fmin: return estimate_extreme(signature, bits, x, y, screen.variant == Variant::fmax, latitude);
+    case Variant::fmin:
+      return exact_value(extreme_of(signature, bits, x, y, screen.variant == Variant::fmax, latitude), tame);
     case Variant::fmod:
     case Variant::remainder:
-    case Variant::remquo: return estimate_remainder(x, y, screen.variant != Variant::fmod, output, latitude);
+    case Variant::remquo: return estimate_remainder(x, y, screen.variant != Variant::fmod, output, tame, latitude);
     case Variant::copysign:
-      return exact_value(flipped(size_of(x), signature.args[1].is_negative(bits[1]) ? -1.0 : 1.0));
-    case Variant::nextafter: return estimate_next(format, bits[0], x, y);
+      return exact_value(flipped(size_of(x), signature.args[1].is_negative(bits[1]) ? -1.0 : 1.0), tame);
+    case Variant::nextafter: return exact_value(next_toward(format, bits[0], x, y), tame);
     case Variant::ldexp:
+      if (tame && size_of(y) < 300) return exactly(x * power_of_two(y));
       return x == 0 || !is_finite(x) ? exactly(x) : scaled_sum({signed_mantissa(x)}, 0, split(x).exponent + y);
-    case Variant::floor: return whole_result(format, to_whole(x, Rounding::down), latitude);
-    case Variant::ceil: return whole_result(format, to_whole(x, Rounding::up), latitude);
-    case Variant::trunc: return whole_result(format, to_whole(x, Rounding::zero), latitude);
-    case Variant::rint: return whole_result(format, to_whole(x, screen.rounding), latitude);
+    case Variant::floor: return whole(to_whole(x, Rounding::down));
+    case Variant::ceil: return whole(to_whole(x, Rounding::up));
+    case Variant::trunc: return whole(to_whole(x, Rounding::zero));
+    case Variant::rint: return whole(to_whole(x, screen.rounding));
     case Variant::round: {
-      const double whole = to_whole(x, Rounding::zero);
-      return whole_result(format, size_of(x - whole) >= 0.5 ? whole + flipped(1.0, x) : whole, latitude);
+      const double head = to_whole(x, Rounding::zero);
+      return whole(size_of(x - head) >= 0.5 ? head + flipped(1.0, x) : head);
     }
     case Variant::modf: {
-      const double whole = to_whole(x, Rounding::zero);
-      return exact_value(output == 1 ? whole : flipped(x == whole ? 0.0 : size_of(x - whole), x));
+      const double head = to_whole(x, Rounding::zero);
+      return exact_value(output == 1 ? head : flipped(x == head ? 0.0 : size_of(x - head), x), tame);
     }
     case Variant::cast: return estimate_cast(signature, bits[0], x, latitude);
     case Variant::eq: return exactly<double>(x == y);

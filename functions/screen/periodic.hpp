@@ -124,20 +124,19 @@ inline Estimate<V> estimate_gamma(const Screen<wide>& screen, const Piece<wide>&
 
 // For large x, Y = modulus * sin(x + lag), and J is a quarter turn ahead. The lag is in half turns.
 template <class V, bool wide>
-inline Estimate<V> estimate_bessel(const Screen<wide>& screen, const Piece<wide>& piece, const Piece<wide>& lag_piece,
-                                   V x) {
+inline Estimate<V> estimate_bessel(const Kernels<wide>& kernels, Variant variant, const Piece<wide>& piece,
+                                   const Piece<wide>& lag_piece, V x) {
   using N = Number<V, wide>;
-  const Kernels<wide>& kernels = *screen.kernels;
   const Estimate<V> modulus = evaluate_piece(piece, x);
   const Estimate<V> lag = evaluate_piece(lag_piece, x);
   const V rescale = 1.0 / lag.unscale;
-  const Phase<V, wide> phase = radians_to_phase(kernels, piece, x, screen.variant == Variant::y ? 0 : 0.5);
+  const Phase<V, wide> phase = radians_to_phase(kernels, piece, x, variant == Variant::y ? 0 : 0.5);
   const auto head = exact_sum(phase.rest.hi, lag.hi * rescale);
   const V whole = nearest(head.hi + (wide ? V{} : lag.lo));
   const auto rest = exact_sum(head.hi - whole, head.lo + fused(lag.lo, rescale, phase.rest.lo));
   const N sine = sine_of(kernels, Phase<V, wide>{phase.whole + whole, N{rest.hi, rest.lo}});
   const N size = wide ? N{modulus.hi, modulus.lo} : N{modulus.hi + modulus.lo};
-  const N value = scaled(size * sine, screen.variant == Variant::j_odd ? flipped(splat<V>(1), x) : splat<V>(1));
+  const N value = scaled(size * sine, variant == Variant::j_odd ? flipped(splat<V>(1), x) : splat<V>(1));
   const V drift = 4.0 * fused(lag.error, rescale, splat<V>(wide ? phase_error<wide> : 0x1p-52));
   const V error = fused(size_of(sine.hi), fused(size.hi, splat<V>(kernels.sine.error), modulus.error), size.hi * drift);
   return approximately(value, error, modulus.unscale);

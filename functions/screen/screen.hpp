@@ -8,7 +8,7 @@
 namespace ulpscope {
 
 // Which code estimates a function. All but `table` have a Variant that says which of their functions is meant.
-enum class Recipe : int { none, table, periodic, gamma, bessel, power, angle, norm, exact };
+enum class Recipe : int { none, table, periodic, gamma, bessel, power, angle, recurrence, norm, exact };
 
 // clang-format off
 enum class Variant : int {
@@ -23,6 +23,8 @@ enum class Variant : int {
 };
 // clang-format on
 
+constexpr int max_tables = 4;
+
 template <bool wide>
 struct Screen {
   Recipe recipe;
@@ -30,8 +32,8 @@ struct Screen {
   Signature signature;
   Rounding rounding;
   Range<u64> range;
-  // One table for each output, or for Bessel functions the value and the phase.
-  TableView<wide> tables[2];
+  // One table for each output. A Bessel function has its value and its phase, and jn and yn those of orders 0 and 1.
+  TableView<wide> tables[max_tables];
   const Kernels<wide>* kernels;
 };
 

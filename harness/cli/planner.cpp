@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "functions/screen/recurrence.hpp"
 #include "harness/backends/backend.hpp"
 #include "harness/cli/listed_inputs.hpp"
 #include "harness/cli/subjects.hpp"
@@ -79,6 +80,13 @@ std::vector<Place> places_of(const Request& request) {
       place.name += fmt::format(":{}", place.device.value_or(0));
   }
   return places;
+}
+
+// Such inputs are undecided, and far too many to ask MPFR about at the screen's default count.
+bool passes_highest_order(const Job& job) {
+  if (job.overload.recipe != Recipe::recurrence || !job.ranges[0]) return false;
+  const Extent known = extent_between(job.overload.signature.args[0], -highest_order, highest_order);
+  return (known & *job.ranges[0]).size() < job.ranges[0]->size();
 }
 
 // A function that was asked for, perhaps by the name of one of its variants.
@@ -170,7 +178,8 @@ class Planner {
     Job job{.own_function = wanted.own, .overload = overload};
     job.planned = {.function = wanted.function->name, .type = type.name, .exact = request_.exact};
     job.timeout = request_.timeout.empty() ? 0 : parse_duration("--timeout", request_.timeout);
-    job.screened = !request_.no_screen && overload.recipe != Recipe::none;
+    choose_ranges(job);
+    job.screened = !request_.no_screen && overload.recipe != Recipe::none && !passes_highest_order(job);
     choose_inputs(job);
     if (listed_ && !listed_->give_to(job)) return;
     for (const Place& place : places_) {
@@ -280,7 +289,6 @@ class Planner {
   }
 
   void choose_inputs(Job& job) const {
-    choose_ranges(job);
     InputSet& named = job.planned.input_set;
     job.seed = request_.seed.empty() ? 0 : parse_count("--seed", request_.seed);
     if (!request_.search.empty() && !is_suite(job)) {

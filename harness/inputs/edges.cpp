@@ -210,9 +210,10 @@ void add_multiples(const Signature& signature, std::vector<Args>& cases) {
 std::vector<Args> edge_cases(const Overload& overload, const Grid& grid) {
   const Signature& signature = overload.signature;
   const int arity = signature.arity;
-  // How many values of each argument are crossed: fewer where MPFR or MPC must judge every case.
-  const size_t most = overload.recipe == Recipe::none ? std::array{~0U, 64U, 20U, 11U}[arity - 1]
-                                                      : std::array{~0U, 200U, 40U, 16U}[arity - 1];
+  // How many values of each argument are crossed: fewer where MPFR or MPC is slow, or must judge every case.
+  const size_t most = overload.recipe == Recipe::none || overload.recipe == Recipe::recurrence
+                          ? std::array{~0U, 64U, 20U, 11U}[arity - 1]
+                          : std::array{~0U, 200U, 40U, 16U}[arity - 1];
   std::vector<Args> cases(1);
   for (int a = 0; a < arity; ++a) {
     std::vector<Bits> values = edge_values(overload, grid.scales[a], arity == 1);

@@ -74,7 +74,6 @@ inline Placed place(const Format& format, Rounding rounding, const Estimate<doub
   if (exponent > binade) {
     placed.rounded = fit_to_range(format, rounding, placed.negative, ~0ULL, false);
     placed.certain = placed.slack == 0 || (placed.units - 2 * bottom) + placed.rest > placed.slack;
-
     return placed;
   }
 
@@ -120,8 +119,8 @@ inline void bound_errors(const Format& format, const Placed& placed, u64 got, Sc
   score.relative = bounded ? score.ulp / least_units * (1 + 0x1p-20) : ulp;
   if (is_ordinary(score.kind)) {
     const double excess =
-        bounded ? clamped(error.hi, -0x1.fffffep127, 0x1.fffffep127)
-                : flipped(0x1.fffffep127,
+        bounded ? clamped(error.hi, -largest_plotted, largest_plotted)
+                : flipped(largest_plotted,
                           nonzero > placed.units && format.is_negative(got) == placed.negative ? 1.0 : -1.0);
     score.low = score.high = static_cast<float>(placed.negative ? -excess : excess);
   }
@@ -133,8 +132,8 @@ inline bool is_right(const Format& format, const Placed& placed, Latitude latitu
 }
 
 // Scores one input from the screen alone. Returns false if only MPFR can.
-template <bool wide>
-inline bool assess(const Screen<wide>& screen, Estimator<wide>& estimator, const u64* args, const u64* got,
+template <bool wide, Recipe only>
+inline bool assess(const Screen<wide>& screen, Estimator<wide, only>& estimator, const u64* args, const u64* got,
                    Score& total) {
   const Signature& signature = screen.signature;
   ULPSCOPE_UNROLL_ON_GPU
@@ -157,9 +156,9 @@ inline bool assess(const Screen<wide>& screen, Estimator<wide>& estimator, const
       }
       Latitude latitude = Latitude::none;
       Estimate<double> estimate = unknown<double>();
-      estimator.template around<double>(
-          screen, screen.recipe, output, operands.values[0],
-          [&](auto estimate_at, auto /*reach*/) { estimate = estimate_at(operands, latitude); });
+      estimator.template around<double>(screen, output, operands.values[0], [&](auto estimate_at, auto /*reach*/) {
+        estimate = estimate_at(operands, latitude);
+      });
       const Placed placed = place(format, screen.rounding, estimate);
       if (!placed.certain) return false;
       const bool right = is_right(format, placed, latitude, got[output]);

@@ -18,9 +18,13 @@ struct JudgeLaunch {
   unsigned char* leftovers;  // between a GPU's two kernels
 };
 
+// In one round, each of the 32 threads of a GPU's warp takes a few inputs.
+constexpr u32 round_depth = 8;
+constexpr u32 round_inputs = 32 * round_depth;
+
 // Where the leftovers of the block that starts at this input of the batch are. Each block has two rows to spare.
 constexpr u64 leftovers_offset(u64 input, u64 span) {
-  return input / 4 + (span + input / block_inputs) * 2 * block_threads;
+  return input / round_depth + (span + input / block_inputs) * 2 * block_threads;
 }
 
 }  // namespace ulpscope

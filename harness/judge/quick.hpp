@@ -1,190 +1,187 @@
 #pragma once
 
 // The judge's quick path, on one lane or many. It accepts only results that are certainly ordinary and no record, and
-// counts them as the careful path would.
+// counts them as the careful path would. Each test returns the lanes that it accepts, among those `held`.
 
-#include "functions/screen/estimate.hpp"
-#include "harness/judge/tally.hpp"
+#include "harness/judge/quick_rules.hpp"
 
 namespace ulpscope {
 
-// An integer that no double holds becomes NaN, so that it cannot pass for its neighbour.
-inline double result_as_number(const Format& format, u64 bits) {
-  const double value = to_number(format, bits);
-  if (format.is_real() || size_of(value) < 0x1p53) return value;
-  return value < 0x1p63 && static_cast<i64>(value) == format.to_integer(bits) ? value : not_a_number<double>();
-}
-
-// Whether a span's first argument only grows in size, so that a piece which holds the ends of a run holds it all.
-inline bool is_sorted(const Span& span) {
-  return span.source == Span::consecutive || (span.source == Span::even && span.axes[0].stride != 0);
-}
-
-// What stays the same for one output through one span.
-struct QuickRules {
-  u64 inverse_gap_bits;  // less a binade's bits, the reciprocal of its ulp
-  double relative_gap;
-  double min_normal;
-  double top_binade;
-  double arg_min_normal[screened_arity];
-  double range_low = -ULPSCOPE_INFINITY;
-  double range_high = ULPSCOPE_INFINITY;
-  double ulp_below;
-  double steps_below;
-  double absolute_below;
-  double centre;  // of the signed errors of correct results
-  bool toward_zero;
-  bool accepts_exact;
-  bool accepts_negligible;
-  bool accepts_ties;
-  bool accepts_runs;
-
-  template <bool wide>
-  QuickRules(const Screen<wide>& screen, const Span& span, int output) {
-    const Signature& signature = screen.signature;
-    const Format& format = signature.results[output];
-    inverse_gap_bits = static_cast<u64>(2046 + format.precision - 1) << 52;
-    relative_gap = power_of_two<double>(1 - format.precision);
-    min_normal = power_of_two<double>(format.emin);
-    top_binade = format.is_real() ? power_of_two<double>(format.emax()) : 0;
-    ULPSCOPE_UNROLL
-    for (int a = 0; a < screened_arity; ++a) {
-      arg_min_normal[a] =
-          a < signature.arity && signature.args[a].is_real() ? power_of_two<double>(signature.args[a].emin) : 0;
-    }
-    if (screen.range.bounded) {
-      range_low = to_number(format, screen.range.low);
-      range_high = to_number(format, screen.range.high);
-    }
-    const bool nearest = screen.rounding == Rounding::nearest;
-    accepts_exact = span.ulp_below > 0;
-    accepts_runs = nearest && signature.outputs == 1 && span.absolute_below == ULPSCOPE_INFINITY && is_sorted(span);
-    accepts_ties = nearest && format.is_real() && format.specials == Format::ieee && span.ulp_below > 0.5 &&
-                   span.absolute_below == ULPSCOPE_INFINITY;
-    accepts_negligible = nearest && span.ulp_below > ulp_resolution;
-    ulp_below = format.is_real() && span.ulp_below > ulp_resolution ? span.ulp_below * (1 - 0x1p-48) : 0;
-    // Two outputs count as one input, and some formats end within a binade.
-    steps_below = signature.outputs == 1 && format.specials == Format::ieee ? at_most(span.steps_below, 0x1p18) : 0;
-    absolute_below = span.absolute_below * (1 - 0x1p-48);
-    centre = nearest ? 0 : screen.rounding == Rounding::up ? 0.5 : -0.5;
-    toward_zero = screen.rounding == Rounding::zero;
-  }
-};
-
-template <class V>
-struct QuickTally {
-  V low = splat<V>(ULPSCOPE_INFINITY);
-  V high = splat<V>(-ULPSCOPE_INFINITY);
-  bool has_zero = false;
-  typename Lanes<V>::Counter misrounded{};
-  u32 further = 0;  // than one step
-  V steps{};        // sums over results within two steps, apart from those above
-  V squared_steps{};
-
-  void mark(V error) {
-    low = at_most(error, low);
-    high = at_least(error, high);
-  }
-
-  void mark(Mask<V> mask, V error) {
-    low = pick(Mask<V>(mask & (error < low)), error, low);
-    high = pick(Mask<V>(mask & (error > high)), error, high);
-  }
-
-  // `sink` is count_score's, with add(counter, count) too.
-  template <class Sink>
-  void flush(Sink& sink) const {
-    double least = has_zero ? 0 : ULPSCOPE_INFINITY;
-    double most = -least;
-    double sum = 0;
-    double squares = 0;
-    for (int lane = 0; lane < Lanes<V>::count; ++lane) {
-      least = at_most(Lanes<V>::lane(low, lane), least);
-      most = at_least(Lanes<V>::lane(high, lane), most);
-      sum += Lanes<V>::lane(steps, lane);
-      squares += Lanes<V>::lane(squared_steps, lane);
-    }
-    const auto key_of = [](double error) { return Extremes::key_of(static_cast<float>(error)); };
-    if (least <= most) sink.plot({key_of(-least), key_of(most), 0});
-    const auto twos = static_cast<u32>(squares - sum) / 2;
-    const u32 wrong = Lanes<V>::total(misrounded) + static_cast<u32>(sum) - twos;
-    sink.add(histogram_bin(1), wrong - further - twos);
-    sink.add(histogram_bin(2), twos);
-    sink.add(misrounded_counter, wrong);
-  }
-};
-
-// Returns the lanes that it has dealt with, among those `held`. In a flat piece it deals only with correct results.
-template <bool wide, Expect expect, class V, class Sink>
-inline Mask<V> judge_quickly(const QuickRules& rules, int arity, const Operands<V>& args, const Estimate<V>& estimate,
-                             V result, Mask<V> held, QuickTally<V>& tally, Sink& sink) {
+// One output of the inputs at hand. `miss(lanes, steps)` hears of the accepted results that are misrounded.
+template <bool wide, class V, class Miss>
+class QuickJudge {
   using L = Lanes<V>;
-  const V y = wide ? result * estimate.unscale : result;
-  Mask<V> done = L::every(false);
-  if (L::any(estimate.flat)) {
-    const Mask<V> same = (to_bits(y) == to_bits(estimate.hi)) | ((y != y) & (estimate.hi != estimate.hi));
-    done = held & estimate.flat & same;
-    if (!rules.accepts_negligible) done &= (estimate.lo == 0.0) & L::every(rules.accepts_exact);
-    tally.has_zero |= L::any(done);
-    if (expect == Expect::flat || L::all(done)) return done;
-    held &= !done;
+
+ public:
+  QuickJudge(const QuickRules& rules, int arity, const Operands<V>& args, const Estimate<V>& estimate, V result,
+             QuickTally<V>& tally, Miss miss)
+      : rules_(rules), arity_(arity), args_(args), estimate_(estimate), result_(result), tally_(tally), miss_(miss) {
+    if (rules.format.specials == Format::nan_at_minus_zero) {
+      const V sign = pick(estimate.lo == 0.0, estimate.hi, estimate.hi + estimate.lo);
+      result_ = pick(result == 0.0, flipped(V{}, sign), result);
+    }
+    y_ = wide ? result_ * estimate.unscale : result_;
   }
 
-  const V size = size_of(y);
-  const V difference = (y - estimate.hi) - estimate.lo;
-  const V excess = flipped(difference, y);
-  const V min_normal = binade_of(wide ? estimate.unscale * rules.min_normal : splat<V>(rules.min_normal));
-  // The binade of the result's neighbour on the side of the exact value.
-  const V binade =
-      L::larger_size(binade_of(fused(pick(excess > 0.0, splat<V>(-0x1p-53), V{}), size, size)), min_normal);
-  const V per_ulp = from_bits<V>(rules.inverse_gap_bits - to_bits(binade));
-  const V error = difference * per_ulp;
-  const V slack = estimate.error * per_ulp;
-  const V exact_size = size - excess;  // negative if the result has the wrong sign
-  if constexpr (expect == Expect::ties) {
-    const bool exactly_known = estimate.error == 0 && (estimate.lo == 0 || y == estimate.hi);
-    if (held && rules.accepts_ties && size_of(error) == 0.5 && exactly_known && size > 0x1p-800 &&
-        !is_odd(size * per_ulp)) {
-      tally.mark(error);
-      return true;
+  template <Expect expect>
+  Mask<V> judge(Mask<V> held, Latitude latitude) {
+    Mask<V> done = L::every(false);
+    if (L::any(estimate_.flat)) {
+      done = flat<expect>(held, latitude);
+      if (L::all(done)) return done;
     }
-  }
-  held &= (binade > 0x1p-800) & (exact_size > estimate.error) &
-          (fused(slack, splat<V>(4), size_of(error)) < rules.ulp_below);
-  if (rules.absolute_below < ULPSCOPE_INFINITY) {
-    held &= size_of(difference) + estimate.error < rules.absolute_below * estimate.unscale;
-  }
-  V distance = size_of(error);
-  if (rules.centre != 0)
-    distance = size_of(error - (rules.toward_zero ? flipped(splat<V>(-0.5), y) : splat<V>(rules.centre)));
-  constexpr double almost_half = 0.5 - 0x1p-30;
-  Mask<V> ordinary = held & (distance + slack < almost_half);
-  if (L::count > 1 && L::all(ordinary)) {
-    tally.mark(error);
-    return ordinary;
+    if (!rules_.format.is_real()) return done;
+    if constexpr (expect != Expect::flat) {
+      done |= nearby<expect>(held & !done);
+      if (L::all(done)) return done;
+    }
+    if (!L::any(held & !done)) return done;
+    done |= overflowed(held & !done);
+    if (L::any(held & !done)) done |= anywhere(held & !done);
+    return done;
   }
 
-  const V steps = (distance + 0x1p52) - 0x1p52;
-  const V beyond = fused(flipped(binade, excess), splat<V>(-2 * rules.relative_gap), exact_size);
-  Mask<V> wrong = held & !ordinary & (size_of(distance - steps) + slack < almost_half) & (steps < rules.steps_below) &
-                  (beyond > 0.0) & (size > 0.0) &
-                  (to_bits(L::larger_size(binade_of(beyond), min_normal)) == to_bits(binade)) &
-                  (result >= rules.range_low) & (result <= rules.range_high);
-  ULPSCOPE_UNROLL
-  for (int a = 0; a < arity; ++a) wrong &= size_of(args.values[a]) >= rules.arg_min_normal[a];
-  L::increment(tally.misrounded, wrong);
-  if (L::any(wrong & (steps > 1.0))) {
-    const V counted = pick(wrong, steps, V{});
-    for (int lane = 0; lane < L::count; ++lane) {
-      const double many = L::lane(counted, lane);
-      if (many <= 1) continue;
-      ++tally.further;
-      sink.count(histogram_bin(static_cast<u32>(many)));
+ private:
+  static constexpr double almost_half = 0.5 - 0x1p-30;
+  static constexpr double least_binade = 0x1p-800;
+
+  static Mask<V> same(V a, V b) { return (to_bits(a) == to_bits(b)) | ((a != a) & (b != b)); }
+
+  V difference() const { return (y_ - estimate_.hi) - estimate_.lo; }
+  V min_normal() const { return binade_of(wide ? estimate_.unscale * rules_.min_normal : splat<V>(rules_.min_normal)); }
+  V per_ulp(V binade) const { return from_bits<V>(rules_.inverse_gap_bits - to_bits(binade)); }
+
+  Mask<V> is_no_record(V error, V slack) const {
+    Mask<V> below = fused(slack, splat<V>(4), size_of(error)) < rules_.ulp_below;
+    if (rules_.absolute_below < ULPSCOPE_INFINITY) {
+      below &= size_of(difference()) + estimate_.error < rules_.absolute_below * estimate_.unscale;
     }
+    return below;
   }
-  ordinary |= wrong;
-  tally.mark(ordinary, error);
-  return done | ordinary;
+
+  // Whether a misrounded result can be neither out of range nor the work of a flushed argument.
+  Mask<V> is_no_fault() const {
+    Mask<V> plain = (result_ >= rules_.range_low) & (result_ <= rules_.range_high);
+    ULPSCOPE_UNROLL
+    for (int a = 0; a < screened_arity; ++a)
+      if (a < arity_) plain &= size_of(args_.values[a]) >= rules_.arg_min_normal[a];
+    return plain;
+  }
+
+  // Right results where the value is a number of the format, or as good as one.
+  template <Expect expect>
+  Mask<V> flat(Mask<V> held, Latitude latitude) {
+    bool allowed = latitude == Latitude::any;
+    if constexpr (expect == Expect::ties) {
+      const auto bits_of = [&](double whole) { return rules_.format.from_integer(static_cast<int>(whole)); };
+      if (latitude == Latitude::low_three_bits)
+        allowed = is_allowed(latitude, rules_.format, bits_of(result_), bits_of(estimate_.hi / estimate_.unscale));
+    }
+    held &= estimate_.flat & (same(y_, estimate_.hi) | L::every(allowed));
+    if (!rules_.accepts_negligible) held &= (estimate_.lo == 0.0) & L::every(rules_.accepts_exact);
+    tally_.has_zero |= L::any(held);
+    return held;
+  }
+
+  // Results in the value's own binade, which is the usual case and the cheapest.
+  template <Expect expect>
+  Mask<V> nearby(Mask<V> held) {
+    const V size = size_of(y_);
+    const V excess = flipped(difference(), y_);
+    // The binade of the result's neighbour on the side of the exact value.
+    const V binade =
+        L::larger_size(binade_of(fused(pick(excess > 0.0, splat<V>(-0x1p-53), V{}), size, size)), min_normal());
+    const V error = difference() * per_ulp(binade);
+    const V slack = estimate_.error * per_ulp(binade);
+    const V exact_size = size - excess;  // negative if the result has the wrong sign
+    if constexpr (expect == Expect::ties) {
+      if (size_of(error) == 0.5 && held && rules_.accepts_ties && estimate_.error == 0 &&
+          (estimate_.lo == 0 || y_ == estimate_.hi) && size > least_binade && !is_odd(size * per_ulp(binade))) {
+        tally_.mark(error);
+        return true;
+      }
+    }
+    held &= (binade > least_binade) & (exact_size > estimate_.error) & is_no_record(error, slack);
+    const V distance = rules_.off_centre(error, y_);
+    const Mask<V> right = held & (distance + slack < almost_half);
+    if (L::count > 1 && L::all(right)) {
+      tally_.mark(error);
+      return right;
+    }
+    Mask<V> wrong = L::every(false);
+    // Exact operations are seldom misrounded, and formats that are not IEEE's may end within a binade.
+    if (expect != Expect::ties && rules_.format.specials == Format::ieee) {
+      const V steps = (distance + 0x1p52) - 0x1p52;
+      const V beyond = fused(flipped(binade, excess), splat<V>(-2 * rules_.relative_gap), exact_size);
+      wrong = held & !right & (size_of(distance - steps) + slack < almost_half) &
+              (steps < at_most(rules_.steps_below, 0x1p18)) & (beyond > 0.0) & (size > 0.0) &
+              (to_bits(L::larger_size(binade_of(beyond), min_normal())) == to_bits(binade)) & is_no_fault();
+      miss_(wrong, steps);
+    }
+    tally_.mark(right | wrong, error);
+    return right | wrong;
+  }
+
+  // Right results for a value past the format's last binade.
+  Mask<V> overflowed(Mask<V> held) {
+    const V value = estimate_.hi + estimate_.lo;
+    const V right = pick(value < 0.0, splat<V>(rules_.overflowed[1]), splat<V>(rules_.overflowed[0]));
+    held &= (size_of(value) * 0.5 > fused(estimate_.unscale, splat<V>(rules_.top_binade), estimate_.error)) &
+            same(result_, right) & L::every(rules_.accepts_exact);
+    if (rules_.centre != 0) held &= is_finite(estimate_.hi) | (estimate_.lo != 0.0);
+    tally_.has_zero |= L::any(held);
+    return held;
+  }
+
+  // Finite results however far from a finite value. Steps are the distance between places in the order of the format's
+  // numbers, and a number's place, in binades, is its binade's rank plus its own size in that binade.
+  Mask<V> anywhere(Mask<V> held) {
+    const V value = estimate_.hi + estimate_.lo;
+    const V size = size_of(value);
+    const V rest = flipped((estimate_.hi - value) + estimate_.lo, value);
+    const V binade =
+        L::larger_size(binade_of(fused(pick(rest < 0.0, splat<V>(-0x1p-53), V{}), size, size)), min_normal());
+    const Mask<V> normal = (size - binade) + rest > estimate_.error;
+    const V error = difference() * per_ulp(binade);
+    const V slack = estimate_.error * per_ulp(binade);
+    held &= (binade > least_binade) & (normal | ((binade == min_normal()) & (result_ != 0.0))) &
+            ((binade * 2.0 - size) - rest > estimate_.error) &
+            (size + estimate_.error < rules_.largest * estimate_.unscale) & (size_of(result_) < 0x1p1023) &
+            is_no_record(error, slack);
+
+    const auto inverse = [](V power) { return from_bits<V>((2046ULL << 52) - to_bits(power)); };
+    const V least = exponent_field(splat<V>(rules_.min_normal));
+    const V own_binade = L::larger_size(binade_of(result_), splat<V>(rules_.min_normal));
+    const V rank = exponent_field(binade) - (wide ? exponent_field(estimate_.unscale) + (least - 1023.0) : least);
+    const V binades = (flipped(exponent_field(own_binade) - least, result_) - flipped(rank, value)) +
+                      (result_ * inverse(own_binade) - value * inverse(binade));
+    const V signed_steps = binades * (1 / rules_.relative_gap) - flipped(rest, value) * per_ulp(binade);
+    const V distance = rules_.off_centre(signed_steps, value);
+    const V steps = nearest(distance);
+    // From 2^30 steps on the count may be a little off, which no bin of the histogram can tell.
+    const Mask<V> wrong = steps > 0.0;
+    held &= (size_of(distance - steps) + slack < 0.5 - 0x1p-20) &
+            ((!wrong) | ((steps * (1 + 0x1p-30) < rules_.steps_below) & is_no_fault()));
+    miss_(Mask<V>(held & wrong), steps);
+    tally_.mark(held, error);
+    return held;
+  }
+
+  const QuickRules& rules_;
+  int arity_;
+  const Operands<V>& args_;
+  const Estimate<V>& estimate_;
+  V result_;
+  V y_;  // the result, scaled as the estimate is
+  QuickTally<V>& tally_;
+  Miss miss_;
+};
+
+template <bool wide, Expect expect, class V, class Miss>
+inline Mask<V> judge_quickly(const QuickRules& rules, int arity, const Operands<V>& args, const Estimate<V>& estimate,
+                             Latitude latitude, V result, Mask<V> held, QuickTally<V>& tally, Miss miss) {
+  return QuickJudge<wide, V, Miss>(rules, arity, args, estimate, result, tally, miss)
+      .template judge<expect>(held, latitude);
 }
 
 }  // namespace ulpscope

@@ -1,7 +1,7 @@
 #pragma once
 
-// How inputs follow from their index. GPU subjects include this file and nothing else of ours, and it uses integers
-// alone, so no floating-point flag can reach it.
+// How inputs follow from their index. GPU subjects include this file, and it uses integers alone, so no floating-point
+// flag can reach it.
 
 #ifndef ULPSCOPE_DEVICE
 #define ULPSCOPE_DEVICE
@@ -101,29 +101,6 @@ struct Span {
     const u64 leap = static_cast<u64>(gap) * step;
     return {axis.first + (begin + distance) * axis.stride, leap * axis.stride, (stream + distance) * irrational(which),
             leap * irrational(which), axis.jitter};
-  }
-
-  // All arguments of those inputs. Those from `end` on are of no use, but safe to ask for.
-  template <int arity, int depth, int room>
-  ULPSCOPE_DEVICE void arguments(const u64* values, u32 n, u32 gap, u32 end, u64 (&args)[depth][room]) const {
-    if (arity == 1 && source == consecutive) {
-      for (int d = 0; d < depth; ++d) args[d][0] = axes[0].first + begin + (n + static_cast<u64>(gap) * d) * step;
-    } else if (depth > 1 && source == even) {
-      for (int a = 0; a < arity; ++a) {
-        Walk along = walk(a, n, gap);
-        for (int d = 0; d < depth; ++d) args[d][a] = along.next();
-      }
-    } else if (source == list) {
-      for (int i = 0; i < depth * arity; ++i) {
-        args[i / arity][i % arity] =
-            values[(begin + (n + gap * (i / arity) < end ? n + gap * (i / arity) : 0)) * arity + i % arity];
-      }
-    } else {
-      for (int i = 0; i < depth * arity; ++i) {
-        const u64 distance = static_cast<u64>(n + gap * (i / arity)) * step;
-        args[i / arity][i % arity] = axis_value(axes[i % arity], begin + distance, stream + distance, i % arity);
-      }
-    }
   }
 };
 

@@ -42,7 +42,7 @@ struct Judged {
 };
 
 // Counts inputs at(0) to at(depth - 1) of one curved piece, or returns false having counted none. `least` is the first
-// one's argument.
+// one's argument, which is the least in size unless they are integers.
 template <bool wide, int depth, class V, class At>
 inline bool judge_steadily(const QuickRules& rules, V least, At at, QuickTally<V>& tally) {
   using L = Lanes<V>;
@@ -70,8 +70,9 @@ inline bool judge_steadily(const QuickRules& rules, V least, At at, QuickTally<V
     const V y = wide ? input.result * unscale : input.result;
     const R error = R(((y - input.estimate.hi) - input.estimate.lo) * per_ulp);
     const R steps = (Q::absolute(error) + Q::whole) - Q::whole;
-    lowest = at_most(input.result, lowest);
-    highest = at_least(input.result, highest);
+    // Rough numbers hold narrow results exactly.
+    lowest = wide ? at_most(input.result, lowest) : V(Q::lesser(R(input.result), R(lowest)));
+    highest = wide ? at_least(input.result, highest) : V(Q::greater(R(input.result), R(highest)));
     low = Q::lesser(error, low);
     high = Q::greater(error, high);
     off_grid = Q::greater(Q::absolute(Q::absolute(error) - steps), off_grid);
@@ -88,7 +89,7 @@ inline bool judge_steadily(const QuickRules& rules, V least, At at, QuickTally<V
   const V worst = fused(at_least(over, under), splat<V>(1 + Q::error), slack);
   const V margin = fused(worst, splat<V>(Q::error), slack);
   const Mask<V> counted = (V(squares) < 1e6) & (V(off_grid) + margin < 0.5 - 0x1p-30) & (worst < rules.ulp_below) &
-                          (worst < at_most(at_least(rules.steps_below, 1.0), 3.0) - 0.5);
+                          (worst < clamped(rules.steps_below, 1, 3) - 0.5);
   const Mask<V> in_binade = (smallest >= binade) & (largest <= binade * 2.0) &
                             ((smallest - binade) * per_ulp > over + margin) &
                             ((binade * 2.0 - largest) * per_ulp > under + margin);

@@ -68,16 +68,20 @@ constexpr int evaluated_counter = left_counter + 1;
 constexpr int queued_counter = evaluated_counter + 1;
 constexpr int counter_count = queued_counter + 1;
 
+inline int histogram_bin_of_several(double steps) {
+  return smaller(static_cast<int>(to_bits(steps - 1) >> 52) - 1021, histogram_bins - 1);
+}
+
 inline int histogram_bin(u64 steps) {
-  if (steps <= 1) return static_cast<int>(steps);
-  const auto below = static_cast<u32>(smaller<u64>(steps, 1U << (histogram_bins - 2)) - 1);
-  return static_cast<int>(to_bits(static_cast<double>(below)) >> 52) - 1021;
+  return steps <= 1 ? static_cast<int>(steps) : histogram_bin_of_several(static_cast<double>(steps));
 }
 
 struct Tally {
   u64 kind_steps[kind_count];  // the most steps of each kind
   u32 counters[counter_count];
 };
+
+constexpr double largest_plotted = 0x1.fffffep127;
 
 // One span's share of a plot, as keys that start at zero and only rise.
 struct Extremes {

@@ -21,14 +21,15 @@ constexpr u64 too_few_to_screen = 512;
 constexpr u64 samples_despite_gaps = 1 << 18;
 
 Binades binades_of(const Job& job) {
-  const Format& format = job.overload.signature.args[0];
+  const int a = job.overload.recipe == Recipe::recurrence ? 1 : 0;
+  const Format& format = job.overload.signature.args[a];
   Binades binades;
   if (job.listed && !job.search) {
-    for (const Args& args : *job.listed) add_binades(binades, to_double(format, args[0]), to_double(format, args[0]));
+    for (const Args& args : *job.listed) add_binades(binades, to_double(format, args[a]), to_double(format, args[a]));
     return binades;
   }
   // The narrow tables are small, and one of everything serves all the small formats.
-  const Scale scale(job.ranges[0] || job.overload.is_wide() ? format : binary32(), job.ranges[0], 2);
+  const Scale scale(job.ranges[a] || job.overload.is_wide() ? format : binary32(), job.ranges[a], 2);
   for (const Stretch& stretch : scale.stretches) add_binades(binades, stretch.from, stretch.to);
   return binades;
 }

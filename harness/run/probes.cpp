@@ -152,7 +152,7 @@ std::array<double, probe_count> Probes::bounds_at(const Args& args) const {
 
 void set_thresholds(Span& span, const Bars& bars, const Format& result) {
   span.ulp_below = from_bits<double>(std::min(least_record(bars.ranks[0], span.index), exponent_mask));
-  span.steps_below = static_cast<double>(std::min(least_record(bars.ranks[steps_channel], span.index), 1ULL << 40));
+  span.steps_below = static_cast<double>(least_record(bars.ranks[steps_channel], span.index));
   span.absolute_below = HUGE_VAL;
   for (int p = 0; p < bars.probes; ++p) {
     const u64 key = least_record(bars.ranks[first_probe_channel + p], span.index);

@@ -14,7 +14,7 @@ double doubt_of(const Screen<wide>& screen, const Args& args) {
   double doubt = 0;
   for (int output = 0; output < signature.outputs; ++output) {
     Estimator<wide>().template around<double>(
-        screen, screen.recipe, output, operands.values[0], [&](auto estimate_at, auto /*reach*/) {
+        screen, output, operands.values[0], [&](auto estimate_at, auto /*reach*/) {
           Latitude latitude = Latitude::none;
           const Estimate<double> estimate = estimate_at(operands, latitude);
           const double size = std::max(std::abs(estimate.hi + estimate.lo),

@@ -52,13 +52,15 @@ void add_binades(Binades& binades, double low, double high) {
 
 FittedScreen::FittedScreen(const Overload& overload, const Oracle& oracle, Binades wanted)
     : overload_(overload), oracle_(oracle), wide_(overload.is_wide()) {
-  if (overload.recipe < Recipe::power) wide_ ? fit<true>(with_specials(wanted)) : fit<false>(with_specials(wanted));
+  wanted = with_specials(wanted);
+  const Function& function = *overload.function;
+  if (overload.recipe < Recipe::power) wide_ ? fit<true>(function, wanted) : fit<false>(function, wanted);
+  for (const std::string& name : function.first_orders) fit<true>(function_named(name), wanted);
   on_host_ = placed([](std::string_view table) { return table.data(); });
 }
 
 template <bool wide>
-void FittedScreen::fit(const Binades& wanted) {
-  const Function& function = *overload_.function;
+void FittedScreen::fit(const Function& function, const Binades& wanted) {
   const Signature& signature = overload_.signature;
   Binades all = with_specials({});
   for (const double sign : {1, -1})

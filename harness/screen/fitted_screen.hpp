@@ -11,7 +11,7 @@ namespace ulpscope {
 // An overload's screen with its tables, from the cache or newly fitted.
 class FittedScreen {
  public:
-  // `wanted` are the binades of the first argument that will be met.
+  // `wanted` are the binades of the first real argument that will be met.
   FittedScreen(const Overload& overload, const Oracle& oracle, Binades wanted);
   FittedScreen(const FittedScreen&) = delete;
   FittedScreen& operator=(const FittedScreen&) = delete;
@@ -38,7 +38,7 @@ class FittedScreen {
 
  private:
   template <bool wide>
-  void fit(const Binades& wanted);
+  void fit(const Function& function, const Binades& wanted);
   template <bool wide>
   [[nodiscard]] std::string screen_bytes(const std::function<const void*(std::string_view)>& place) const;
 

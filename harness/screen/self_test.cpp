@@ -9,6 +9,8 @@ namespace ulpscope {
 namespace {
 
 constexpr u32 test_inputs = 96;
+// They are repeated to fill a round, since a GPU's quick kernel takes nothing less.
+constexpr u32 batch_inputs = round_inputs;
 
 // Every other result is left right; the rest are a few steps off, of the other sign, or any bits at all.
 Bits planted(const Format& format, Bits rounded, u32 number, Random& random) {
@@ -41,8 +43,9 @@ SelfTest::SelfTest(const Oracle& oracle, const FittedScreen& screen, const Input
     scores[i] = screened;
   });
   TallySink sink;
-  for (auto& array : results_) array.resize(test_inputs);
-  for (u32 i = 0; i < test_inputs; ++i) {
+  for (auto& array : results_) array.resize(batch_inputs);
+  if (std::ranges::none_of(scores, &std::optional<Score>::has_value)) return;
+  for (u32 i = 0; inputs_.size() < batch_inputs; i = (i + 1) % test_inputs) {
     if (!scores[i]) continue;
     for (int o = 0; o < signature_.outputs; ++o)
       store_value(signature_.results[o], results_[o].data(), inputs_.size(), samples[i].got[o]);

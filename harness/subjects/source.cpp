@@ -151,9 +151,9 @@ std::string gpu_entry(const Job& job) {
          fmt::format(
              "extern \"C\" __global__ void __launch_bounds__(ulpscope::block_threads) {0}(const ulpscope::Span* spans, "
              "const ulpscope::u64* list, void* out0, void* out1, unsigned* evaluated) {{\n"
-             "  ulpscope::run_block<{1}>(spans, list, evaluated, [=](const ulpscope::u64* in, unsigned i) {{ "
+             "  ulpscope::run_block<{1}, {4}>(spans, list, evaluated, [=](const ulpscope::u64* in, unsigned i) {{ "
              "{0}_call({2}, {3}); }});\n}}\n",
-             placeholder, signature.arity, arguments, result_places(signature));
+             placeholder, signature.arity, arguments, result_places(signature), signature.has_narrow_args());
 }
 
 }  // namespace

@@ -124,6 +124,11 @@ template <class V>
 inline V mantissa_of(V x) {
   return from_bits<V>((to_bits(x) & fraction_mask) | bits_of_one);
 }
+// The biased exponent, as a number.
+template <class V>
+inline V exponent_field(V x) {
+  return from_bits<V>((to_bits(x) & exponent_mask) >> 52 | 1075ULL << 52) - 0x1p52;
+}
 // 2^n for a whole n from -1022 to 1023.
 template <class V>
 inline V power_of_two(V n) {
@@ -149,8 +154,7 @@ template <class V>
 inline Split<V> split(V x) {
   const Mask<V> subnormal = size_of(x) < 0x1p-1022;
   const V normal = pick(subnormal, x * 0x1p64, x);
-  const V biased = from_bits<V>((to_bits(normal) & exponent_mask) >> 52 | 1075ULL << 52) - 0x1p52;
-  return {mantissa_of(normal), biased - pick(subnormal, splat<V>(1087), splat<V>(1023))};
+  return {mantissa_of(normal), exponent_field(normal) - pick(subnormal, splat<V>(1087), splat<V>(1023))};
 }
 
 }  // namespace ulpscope

@@ -86,6 +86,14 @@ def test_a_huge_bessel_order_is_undecided_at_once(ulpscope):
     assert "undecided" in ulpscope(*words, expect=None).stdout
 
 
+def test_bessel_functions_of_any_order_are_screened_up_to_the_highest(ulpscope):
+    words = ("jn", "--type", "f32", "--expr", "j0f(y)")
+    within = ulpscope.result(*words, "--range", "-1024:1024", "--range", "900:1100", "--samples", "1e5")
+    assert within["inputs"] > 100_000 and within["mpfr_calls"] < 1000
+    beyond = ulpscope.result(*words, "--range", "1025:2000", "--range", "900:1100", expect=None)
+    assert beyond["undecided"] == beyond["inputs"] < 100_000
+
+
 @pytest.mark.parametrize(
     "function, arguments, real, imag, expected",
     [

@@ -46,10 +46,12 @@ def test_one_wrong_input_among_all_floats_is_found(ulpscope, cuda):
 @pytest.mark.parametrize(
     "options",
     [
-        ("exp", "log", "sincos", "lgamma", "j0", "pow", "atan2", "hypot", "fma", "remquo", "--samples", "1e5"),
-        ("exp", "sin", "pow", "div", "--type", "f32", "--mode", "fast-math", "--samples", "1e5"),
+        ("exp", "log", "sincos", "lgamma", "j0", "pow", "atan2", "hypot", "fma", "remquo", "--samples", "2e6"),
+        ("exp", "sin", "pow", "div", "--type", "f32", "--mode", "fast-math", "--samples", "2e6"),
         ("exp", "tanh", "log10", "erfc", "--range", "1.9:2.1", "--samples", "1e6"),
-        ("exp", "add", "--type", "f16x2,bf16", "--samples", "1e5"),
+        ("exp", "add", "--type", "f16x2,bf16", "--samples", "2e6"),
+        ("jn", "yn", "--range", "-20:20", "--range", "0:50", "--samples", "2e6"),
+        ("exp", "--expr", "x + 3", "--samples", "1e6"),
     ],
 )
 def test_the_screen_changes_no_figure(ulpscope, cuda, options):

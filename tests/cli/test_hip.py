@@ -34,7 +34,16 @@ def judged_batches(ulpscope):
     return [tuple(line.split()) for line in (ulpscope.folder / "log").read_text().splitlines()]
 
 
-@pytest.mark.parametrize("words", [EXP, ("pow", "--type", "f64", "--samples", "2e4")])
+# With fewer samples no span would fill a round of the quick kernel.
+@pytest.mark.parametrize(
+    "words",
+    [
+        ("exp", "--type", "f32", "--samples", "1e6"),
+        ("exp", "--type", "f32", "--samples", "1e6", "--expr", "x + 3"),
+        ("sincos", "--type", "f32", "--samples", "1e6"),
+        ("pow", "--type", "f64", "--samples", "2e6"),
+    ],
+)
 def test_the_stand_in_gives_the_hosts_figures(stand_in, words):
     report = stand_in(*words, backend="host,hip")
     host, device = report["results"]

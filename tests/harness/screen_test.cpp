@@ -75,6 +75,7 @@ Outputs damaged(const Oracle& oracle, Args args, bool wild) {
     if (choice == 9) got[o] ^= format.sign_bit<Bits>();
     if (choice == 10) got[o] &= format.sign_bit<Bits>();
     if (choice == 11) got[o] = random.next();
+    if (choice == 13) got[o] += random.between(-3, 3) * (Bits{1} << random.between(0, format.width - 1));
     if (choice == 12) got[o] = highest(format) - random.below(2);
     got[o] &= format.category == Format::boolean ? 1 : (Bits{1} << format.width) - 1;
     if (!wild && format.is_real() && format.magnitude(got[o]) > format.max_finite<Bits>() && choice < 2)
@@ -86,7 +87,10 @@ Outputs damaged(const Oracle& oracle, Args args, bool wild) {
 // Some of the edge cases, some samples, and runs of neighbours that fill whole vectors.
 std::vector<Args> inputs_for(const Overload& overload, u64 seed) {
   const Signature& signature = overload.signature;
-  Inputs samples(Grid(signature, std::vector<std::optional<Extent>>(signature.arity)), seed);
+  std::vector<std::optional<Extent>> ranges(signature.arity);
+  const int order = overload.function->max_order * (seed % 4 == 0 ? 8 : 1);
+  if (order != 0) ranges[0] = extent_between(signature.args[0], -order, order);
+  Inputs samples(Grid(signature, ranges), seed);
   add_samples(samples, overload, 2000 * effort(), seed);
   const std::vector<Args> edges = edge_cases(overload, samples.grid);
   Random random(seed);

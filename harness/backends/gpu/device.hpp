@@ -62,7 +62,7 @@ class Device {
   int ordinal_;
   std::map<const Module*, void*> modules_;
   Pool<Workspace> workspaces_;
-  std::array<DeviceBuffer, 3> screen_parts_;
+  std::array<DeviceBuffer, max_tables + 1> screen_parts_;
 };
 
 }  // namespace ulpscope

@@ -7,6 +7,7 @@
 #include <future>
 
 #include "harness/backends/gpu/device.hpp"
+#include "harness/backends/gpu/judge_source.hpp"
 #include "harness/subjects/source.hpp"
 #include "harness/system/process.hpp"
 #include "reference/formats.hpp"
@@ -38,38 +39,6 @@ std::vector<std::string> device_names(Vendor& vendor) {
     names.push_back(fmt::format("{} ({})", name.data(), vendor.architecture(device)));
   }
   return names;
-}
-
-// 32 or 64 if all the formats are that one, 8 if they are booleans, and else 0.
-int common_width(std::span<const Format> formats) {
-  const Format& first = formats[0];
-  const bool common = first == binary32() || first == binary64() || first.category == Format::boolean;
-  return common && std::ranges::count(formats, first) == std::ssize(formats) ? first.width : 0;
-}
-
-// The quick kernel and the careful one. They serve every function of the same shape.
-std::array<Unit, 2> judge_units(const Vendor& vendor, const Job& job) {
-  static const std::array kernels = {flattened("harness/judge/gpu/quick.cuh"),
-                                     flattened("harness/judge/gpu/careful.cuh")};
-  const Signature& signature = job.overload.signature;
-  const int arg_width = common_width({signature.args, static_cast<size_t>(signature.arity)});
-  const bool common = arg_width != 0 && job.overload.recipe != Recipe::table;
-  const std::string shape = fmt::format(
-      "struct Shape {{\n  static constexpr bool wide = {}, packed = {}, nearest = {};\n"
-      "  static constexpr int recipe = {}, variant = {}, arity = {}, outputs = {}, arg_width = {}, result_width = "
-      "{};\n}};\n",
-      job.overload.is_wide(), signature.packed, job.rounding == Rounding::nearest,
-      static_cast<int>(job.overload.recipe), common ? static_cast<int>(job.overload.function->variant) : -1,
-      signature.arity, signature.outputs, arg_width,
-      common_width({signature.results, static_cast<size_t>(signature.outputs)}));
-  const auto [before, after] = vendor.judge_brackets();
-  std::array<Unit, 2> units;
-  for (size_t i = 0; i < units.size(); ++i) {
-    // All in the prelude, so that no two are compiled together.
-    units[i] = {
-        {fmt::format("{}{}{}{}", shape, before, kernels[i], after), vendor.judge_flags()}, "", "ulpscope_judge"};
-  }
-  return units;
 }
 
 class Gpu final : public Backend {

@@ -1,38 +1,47 @@
 #pragma once
 
 // What the judge's two CUDA or HIP kernels share: the quick one, and the careful one for what that leaves. Apart they
-// compile side by side and need fewer registers. `Shape` is defined before this file, and says what the screen will
-// hold, so that the compiler keeps only the code for that.
+// compile side by side and need fewer registers. `Shape` says what the screen will hold, so that the compiler keeps
+// only the code for that.
 
 #include "functions/screen/screen.hpp"
 #include "harness/judge/launch.hpp"
 
+namespace ulpscope {
+struct Shape {
+  ULPSCOPE_SHAPE
+};
+}  // namespace ulpscope
+
 extern "C" {
-__constant__ ulpscope::Kernels<Shape::wide> ulpscope_kernels;
+__constant__ ulpscope::Kernels<ulpscope::Shape::wide> ulpscope_kernels;
 }
 
 namespace ulpscope {
 
 using GpuScreen = Screen<Shape::wide>;
+constexpr auto recipe = static_cast<Recipe>(Shape::recipe);
+constexpr int arity = Shape::signature().arity;
+constexpr int outputs = Shape::signature().outputs;
 
-// The common formats go by their width; 0 leaves the format to be read at run time.
-constexpr Format format_of(int width, const Format& other) {
-  return width == 32 ? binary32() : width == 64 ? binary64() : width == 8 ? Format{Format::boolean, 8, 1} : other;
-}
-
+// The Shape leaves a format of no width, and a variant under 0, to be read at run time.
 inline GpuScreen specialised(const JudgeLaunch& launch) {
+  constexpr Signature known = Shape::signature();
   GpuScreen screen = *static_cast<const GpuScreen*>(launch.screen);
-  screen.recipe = static_cast<Recipe>(Shape::recipe);
-  screen.signature.arity = Shape::arity;
-  screen.signature.outputs = Shape::outputs;
-  screen.signature.packed = Shape::packed;
+  screen.signature.arity = known.arity;
+  screen.signature.outputs = known.outputs;
+  screen.signature.packed = known.packed;
   screen.kernels = &ulpscope_kernels;
   if (Shape::variant >= 0) screen.variant = static_cast<Variant>(Shape::variant);
   if (Shape::nearest) screen.rounding = Rounding::nearest;
 #pragma unroll
-  for (Format& format : screen.signature.args) format = format_of(Shape::arg_width, format);
+  for (int a = 0; a < max_arity; ++a) {
+    if (a >= arity || known.args[a].width != 0) screen.signature.args[a] = known.args[a];
+  }
 #pragma unroll
-  for (Format& format : screen.signature.results) format = format_of(Shape::result_width, format);
+  for (int o = 0; o < known.outputs; ++o) {
+    if (known.results[o].width != 0) screen.signature.results[o] = known.results[o];
+  }
   return screen;
 }
 
@@ -65,27 +74,29 @@ struct BlockState {
   }
 };
 
-// Each thread takes its inputs a few at a time, which lie close together: its warp's come 32 apart in one run.
-constexpr bool is_light = static_cast<Recipe>(Shape::recipe) <= Recipe::gamma;
-constexpr int depth = is_light && Shape::arg_width == 32 && Shape::outputs == 1 ? 8 : 4;
-constexpr u32 round_inputs = depth * block_threads;
-
-inline u32 place_in_round(int d) { return threadIdx.x / 32 * 32 * depth + threadIdx.x % 32 + 32 * d; }
-
-// One block's inputs of its span.
+// One thread's inputs of its span. A block's are dealt to its warps as runs of whole rounds, so that each warp stays
+// long in one piece of a table, and a thread's come 32 apart.
 struct Share {
-  u32 begin;
-  u32 end;
+  u32 block_count;
+  u32 first;  // the thread's first input
+  u32 end;    // of the warp's
   // Whether the quick kernel left any input, and then for each round and thread a bit for each that it left.
   unsigned char* leftovers;
 
-  explicit Share(const JudgeLaunch& launch) : begin(blockIdx.x * block_inputs) {
+  explicit Share(const JudgeLaunch& launch) {
     const Span& span = launch.spans[blockIdx.y];
-    end = smaller(begin + block_inputs, span.count);
+    const u32 begin = blockIdx.x * block_inputs;
+    block_count = smaller(span.count - smaller(begin, span.count), block_inputs);
+    const u32 run = (block_count + round_depth * block_threads - 1) / (round_depth * block_threads) * round_inputs;
+    first = begin + threadIdx.x / 32 * run + threadIdx.x % 32;
+    end = begin + smaller<u32>((threadIdx.x / 32 + 1) * run, block_count);
     leftovers = launch.leftovers + leftovers_offset(span.offset + begin, blockIdx.y);
   }
 
-  unsigned char& left_in(u32 round) const { return leftovers[block_threads + (round - begin) / depth + threadIdx.x]; }
+  // For the round that starts with the thread's input n.
+  unsigned char& left_at(u32 n) const {
+    return leftovers[block_threads + (n - first) / round_inputs * block_threads + threadIdx.x];
+  }
 };
 
 // Runs the pass, and adds what it found to the batch's tally.

@@ -14,7 +14,12 @@ struct ThreadSink {
 
   void count(int counter) { block.count(counter); }
   void raise_steps(Kind kind, u64 steps) {
-    if (last_kind != kind || steps > most_steps) block.raise_steps(last_kind = kind, most_steps = steps);
+    if (kind != last_kind) {
+      block.raise_steps(last_kind, most_steps);
+      last_kind = kind;
+      most_steps = 0;
+    }
+    most_steps = larger(most_steps, steps);
   }
   void plot(const Extremes& other) { extremes.widen(other); }
   void refer(bool doubtful) {
@@ -27,30 +32,30 @@ struct ThreadSink {
 inline void careful_pass(const JudgeLaunch* launch, BlockState& block, const Share& share) {
   const GpuScreen screen = specialised(*launch);
   const Span& span = launch->spans[blockIdx.y];
-  Estimator<Shape::wide> estimator;
+  Estimator<Shape::wide, recipe> estimator;
   ThreadSink sink{block, *launch};
   u32 taken = 0;
 #pragma unroll 1
-  for (u32 round = share.begin; round < share.end; round += round_inputs) {
-    const unsigned left = share.left_in(round);
+  for (u32 round = share.first; round < share.end; round += round_inputs) {
 #pragma unroll 1
-    for (int d = 0; left >> d != 0; ++d) {
-      if ((left >> d & 1) == 0) continue;
-      const u32 n = round + place_in_round(d);
-      u64 args[1][screened_arity] = {};
-      span.arguments<Shape::arity>(launch->list, n, 0, share.end, args);
+    for (unsigned left = share.left_at(round); left != 0; left &= left - 1) {
+      const u32 n = round + 32 * (__ffs(left) - 1);
+      u64 args[screened_arity] = {};
+#pragma unroll
+      for (int a = 0; a < arity; ++a) args[a] = span.argument(launch->list, arity, a, n);
       sink.referral = {{}, blockIdx.y, n, 0};
 #pragma unroll
-      for (int o = 0; o < Shape::outputs; ++o) {
+      for (int o = 0; o < outputs; ++o) {
         sink.referral.got[o] = load(launch->results[o], screen.signature.results[o].bytes(), span.offset + n);
       }
       Score score;
-      const bool certain = assess(screen, estimator, args[0], sink.referral.got, score);
-      count_or_refer(certain, score, launch->bars, span, n, args[0], sink);
+      const bool certain = assess(screen, estimator, args, sink.referral.got, score);
+      count_or_refer(certain, score, launch->bars, span, n, args, sink);
       ++taken;
     }
   }
   block.plot(sink.extremes);
+  block.raise_steps(sink.last_kind, sink.most_steps);
   block.add(left_counter, -taken);
 }
 
@@ -60,6 +65,6 @@ extern "C" __global__ void __launch_bounds__(ulpscope::block_threads, 2)
     ulpscope_judge(const ulpscope::JudgeLaunch* launch) {
   __shared__ ulpscope::BlockState block;
   const ulpscope::Share share(*launch);
-  if (share.begin >= share.end || *share.leftovers == 0) return;
+  if (share.block_count == 0 || *share.leftovers == 0) return;
   ulpscope::tally_block(launch, block, [&] { ulpscope::careful_pass(launch, block, share); });
 }

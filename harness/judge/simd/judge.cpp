@@ -105,39 +105,61 @@ class Column {
   Element decoded_[tile_inputs + Lanes<Vector>::count];
 };
 
-// The inputs of a tile that the quick path left.
-struct Leftovers {
-  u64 words[tile_inputs / 64] = {};
+// What the quick path makes of a tile.
+struct Findings {
+  u64 left[tile_inputs / 64] = {};  // a bit for each input that it did not accept
+  // With two outputs an input counts once, by the one that is more steps off, so the steps wait here. Else null.
+  double* steps = nullptr;
 
-  void add(size_t input) { words[input / 64] |= 1ULL << input % 64; }
+  void leave(size_t input) { left[input / 64] |= 1ULL << input % 64; }
+
+  // The quick path's `miss` for the inputs from this one on.
+  template <class V>
+  auto miss_at(size_t input, QuickTally<V>& tally, Tile& tile) {
+    return [=, this, &tally, &tile](Mask<V> wrong, V off) {
+      if (steps == nullptr) return tally.count(wrong, off, tile);
+      const V counted = pick(wrong, off, V{});
+      for (int lane = 0; lane < Lanes<V>::count; ++lane)
+        steps[input + lane] = at_least(Lanes<V>::lane(counted, lane), steps[input + lane]);
+    };
+  }
+
+  void count_steps(Tile& tile) const {
+    QuickTally<double> tally;
+    for (u32 i = 0; i < tile.size; ++i) tally.count(steps[i] > 0 && (left[i / 64] >> i % 64 & 1) == 0, steps[i], tile);
+    tally.flush(tile);
+  }
 };
 
-template <bool wide, class Element>
-ULPSCOPE_FLAT void exact_pass(const Screen<wide>& shared, Tile& tile, int output, const Element* const* columns,
-                              const Element* results, Leftovers& leftovers) {
-  const Screen<wide> screen = shared;
+// For the recipes that take one input at a time.
+template <Recipe recipe, class Element>
+ULPSCOPE_FLAT void scalar_pass(const Screen<true>& shared, Tile& tile, int output, const Element* const* columns,
+                               const Element* results, Findings& findings) {
+  const Screen<true> screen = shared;
   const QuickRules rules(screen, tile.launch.spans[tile.span], output);
   const u32 offset = tile.offset();
   const int reads_bits = needs_bits(screen.variant) ? screen.signature.arity : 0;
   QuickTally<double> tally;
-  for (u32 i = 0; i < tile.size; ++i) {
-    u64 bits[screened_arity] = {};
-    for (int a = 0; a < reads_bits; ++a) bits[a] = load(tile.args[a], screen.signature.args[a], offset + i);
-    const Operands<double> args{{columns[0][i], columns[1][i], columns[2][i]}, bits};
-    Latitude latitude = Latitude::none;
-    const Estimate<double> estimate =
-        estimate_exact(screen, bits, args.values, screen.signature.packed ? 0 : output, latitude);
-    if (!judge_quickly<wide, Expect::ties, double>(rules, screened_arity, args, estimate, results[i], true, tally,
-                                                   tile))
-      leftovers.add(i);
-  }
+  Estimator<true, recipe>().template around<double>(screen, output, 0, [&](auto estimate_at, auto reach) {
+    for (u32 i = 0; i < tile.size; ++i) {
+      u64 bits[screened_arity] = {};
+      for (int a = 0; a < reads_bits; ++a) bits[a] = load(tile.args[a], screen.signature.args[a], offset + i);
+      const Operands<double> args{{columns[0][i], columns[1][i], columns[2][i]}, bits};
+      Latitude latitude = Latitude::none;
+      const Estimate<double> estimate = estimate_at(args, latitude);
+      if (!judge_quickly<true, decltype(reach)::expect, double>(rules, screened_arity, args, estimate, latitude,
+                                                                results[i], true, tally,
+                                                                findings.miss_at(i, tally, tile)))
+        findings.leave(i);
+    }
+  });
   tally.flush(tile);
 }
 
 // It reads up to a vector past the end of the tile.
 template <bool wide, Recipe recipe, class Element>
 ULPSCOPE_FLAT void quick_pass(const Screen<wide>& shared, Tile& tile, int output, const Element* const* columns,
-                              const Element* results, Leftovers& leftovers) {
+                              const Element* results, Findings& findings) {
   using L = Lanes<Vector>;
   const Screen<wide> screen = shared;
   const QuickRules rules(screen, tile.launch.spans[tile.span], output);
@@ -147,10 +169,10 @@ ULPSCOPE_FLAT void quick_pass(const Screen<wide>& shared, Tile& tile, int output
   const Element* const z = columns[2];
   const size_t size = tile.size;
   const int table = recipe == Recipe::table || recipe == Recipe::periodic ? output : 0;
-  Estimator<wide> estimator;
+  Estimator<wide, recipe> estimator;
   QuickTally<Vector> tally;
   for (size_t i = 0; i < size;) {
-    estimator.template around<Vector>(screen, recipe, table, x[i], [&](auto estimate_at, auto reach) {
+    estimator.template around<Vector>(screen, table, x[i], [&](auto estimate_at, auto reach) {
       size_t unsteady_until = 0;
       for (size_t taken = L::count; taken == L::count && i < size; i += taken) {
         if constexpr (decltype(reach)::expect == Expect::curved) {
@@ -180,11 +202,13 @@ ULPSCOPE_FLAT void quick_pass(const Screen<wide>& shared, Tile& tile, int output
           held = L::first(taken);
         }
         Latitude latitude = Latitude::none;
-        const L::Mask judged = judge_quickly<wide, decltype(reach)::expect>(
-            rules, arity, args, estimate_at(args, latitude), L::load(results + i), held, tally, tile);
+        const Estimate<Vector> estimate = estimate_at(args, latitude);
+        const L::Mask judged =
+            judge_quickly<wide, decltype(reach)::expect>(rules, arity, args, estimate, latitude, L::load(results + i),
+                                                         held, tally, findings.miss_at(i, tally, tile));
         if (L::all(judged)) continue;
         for (u64 left = L::packed(held & !judged); left != 0; left &= left - 1)
-          leftovers.add(i + __builtin_ctzll(left));
+          findings.leave(i + __builtin_ctzll(left));
       }
     });
   }
@@ -225,23 +249,29 @@ ULPSCOPE_FLAT void judge_tile(const Screen<wide>& screen, Tile& tile) {
   for (int a = 0; a < signature.arity; ++a)
     columns[a] = buffers[a].decode(tile.args[a], signature.args[a], tile, false);
 
-  Leftovers leftovers;
+  Findings findings;
+  double steps[tile_inputs + Lanes<Vector>::count];
+  if (signature.outputs == 2) findings.steps = static_cast<double*>(__builtin_memset(steps, 0, sizeof steps));
   for (int o = 0; o < signature.outputs; ++o) {
     const Element* results = buffers[screened_arity].decode(tile.launch.results[o], signature.results[o], tile, true);
     switch (screen.recipe) {
-      case Recipe::table: quick_pass<wide, Recipe::table>(screen, tile, o, columns, results, leftovers); break;
-      case Recipe::periodic: quick_pass<wide, Recipe::periodic>(screen, tile, o, columns, results, leftovers); break;
-      case Recipe::gamma: quick_pass<wide, Recipe::gamma>(screen, tile, o, columns, results, leftovers); break;
-      case Recipe::bessel: quick_pass<wide, Recipe::bessel>(screen, tile, o, columns, results, leftovers); break;
-      case Recipe::power: quick_pass<wide, Recipe::power>(screen, tile, o, columns, results, leftovers); break;
-      case Recipe::angle: quick_pass<wide, Recipe::angle>(screen, tile, o, columns, results, leftovers); break;
-      case Recipe::norm: quick_pass<wide, Recipe::norm>(screen, tile, o, columns, results, leftovers); break;
+      case Recipe::table: quick_pass<wide, Recipe::table>(screen, tile, o, columns, results, findings); break;
+      case Recipe::periodic: quick_pass<wide, Recipe::periodic>(screen, tile, o, columns, results, findings); break;
+      case Recipe::gamma: quick_pass<wide, Recipe::gamma>(screen, tile, o, columns, results, findings); break;
+      case Recipe::bessel: quick_pass<wide, Recipe::bessel>(screen, tile, o, columns, results, findings); break;
+      case Recipe::power: quick_pass<wide, Recipe::power>(screen, tile, o, columns, results, findings); break;
+      case Recipe::angle: quick_pass<wide, Recipe::angle>(screen, tile, o, columns, results, findings); break;
+      case Recipe::norm: quick_pass<wide, Recipe::norm>(screen, tile, o, columns, results, findings); break;
+      case Recipe::recurrence:
+        if constexpr (wide) scalar_pass<Recipe::recurrence>(screen, tile, o, columns, results, findings);
+        break;
       default:
-        if constexpr (wide) exact_pass(screen, tile, o, columns, results, leftovers);
+        if constexpr (wide) scalar_pass<Recipe::exact>(screen, tile, o, columns, results, findings);
     }
   }
+  if (findings.steps != nullptr) findings.count_steps(tile);
   for (u32 word = 0; word < tile_inputs / 64; ++word) {
-    if (leftovers.words[word] != 0) careful_pass(screen, tile, 64 * word, leftovers.words[word]);
+    if (findings.left[word] != 0) careful_pass(screen, tile, 64 * word, findings.left[word]);
   }
   tile.add(judged_counter, tile.size);
 }

@@ -1,0 +1,143 @@
+#pragma once
+
+#include "functions/screen/estimate.hpp"
+#include "harness/judge/tally.hpp"
+
+namespace ulpscope {
+
+// An integer that no double holds becomes NaN, so that it cannot pass for its neighbour.
+inline double result_as_number(const Format& format, u64 bits) {
+  const double value = to_number(format, bits);
+  if (format.is_real() || format.width <= 32 || size_of(value) < 0x1p53) return value;
+  return value < 0x1p63 && static_cast<i64>(value) == format.to_integer(bits) ? value : not_a_number<double>();
+}
+
+// Whether a span's first argument only rises or only falls, so that a piece which holds the ends of a run holds it all.
+inline bool is_sorted(const Span& span) {
+  return span.source == Span::consecutive || (span.source == Span::even && span.axes[0].stride != 0);
+}
+
+// What stays the same for one output through one span.
+struct QuickRules {
+  Format format;
+  u64 inverse_gap_bits;  // less a binade's bits, the reciprocal of its ulp
+  double relative_gap;
+  double min_normal;
+  double top_binade;
+  double largest = 0;
+  double overflowed[2] = {};  // the right result for a positive and a negative value that is too large
+  double arg_min_normal[screened_arity];
+  double range_low = -ULPSCOPE_INFINITY;
+  double range_high = ULPSCOPE_INFINITY;
+  double ulp_below;
+  double steps_below;
+  double absolute_below;
+  double centre;  // of the signed errors of correct results
+  bool toward_zero;
+  bool accepts_exact;
+  bool accepts_negligible;
+  bool accepts_ties;
+  bool accepts_runs;
+
+  template <bool wide>
+  QuickRules(const Screen<wide>& screen, const Span& span, int output) : format(screen.signature.results[output]) {
+    const Signature& signature = screen.signature;
+    inverse_gap_bits = static_cast<u64>(2046 + format.precision - 1) << 52;
+    relative_gap = power_of_two<double>(1 - format.precision);
+    min_normal = power_of_two<double>(format.emin);
+    top_binade = format.is_real() ? power_of_two<double>(format.emax()) : 0;
+    if (format.is_real()) {
+      largest = to_number(format, format.max_finite<u64>());
+      overflowed[0] = to_number(format, fit_to_range(format, screen.rounding, false, ~0ULL, false).bits);
+      overflowed[1] = to_number(format, fit_to_range(format, screen.rounding, true, ~0ULL, false).bits);
+    }
+    ULPSCOPE_UNROLL
+    for (int a = 0; a < screened_arity; ++a) {
+      arg_min_normal[a] =
+          a < signature.arity && signature.args[a].is_real() ? power_of_two<double>(signature.args[a].emin) : 0;
+    }
+    if (screen.range.bounded) {
+      range_low = to_number(format, screen.range.low);
+      range_high = to_number(format, screen.range.high);
+    }
+    const bool nearest = screen.rounding == Rounding::nearest;
+    const bool ieee = format.is_real() && format.specials == Format::ieee;
+    const bool plain = nearest && ieee && span.absolute_below == ULPSCOPE_INFINITY;
+    accepts_exact = span.ulp_below > 0;
+    accepts_runs = plain && signature.outputs == 1 && is_sorted(span);
+    accepts_ties = plain && span.ulp_below > 0.5;
+    accepts_negligible = nearest && span.ulp_below > ulp_resolution;
+    ulp_below = span.ulp_below > ulp_resolution ? span.ulp_below * (1 - 0x1p-48) : 0;
+    steps_below = span.steps_below;
+    absolute_below = span.absolute_below * (1 - 0x1p-48);
+    centre = nearest ? 0 : screen.rounding == Rounding::up ? 0.5 : -0.5;
+    toward_zero = screen.rounding == Rounding::zero;
+  }
+
+  // From a signed error in steps to the distance from the middle of the correct results' errors.
+  template <class V>
+  V off_centre(V error, V sign) const {
+    if (centre == 0) return size_of(error);
+    return size_of(error - (toward_zero ? flipped(splat<V>(-0.5), sign) : splat<V>(centre)));
+  }
+};
+
+template <class V>
+struct QuickTally {
+  V low = splat<V>(ULPSCOPE_INFINITY);
+  V high = splat<V>(-ULPSCOPE_INFINITY);
+  bool has_zero = false;
+  typename Lanes<V>::Counter misrounded{};
+  u32 further = 0;  // than one step
+  V steps{};        // sums over results within two steps, apart from those above
+  V squared_steps{};
+
+  void mark(V error) {
+    low = at_most(error, low);
+    high = at_least(error, high);
+  }
+
+  void mark(Mask<V> mask, V error) {
+    low = pick(Mask<V>(mask & (error < low)), error, low);
+    high = pick(Mask<V>(mask & (error > high)), error, high);
+  }
+
+  // Counts the `wrong` lanes, which are this many steps off. `sink` is count_score's, with add(counter, count) too.
+  template <class Sink>
+  void count(Mask<V> wrong, V steps_off, Sink& sink) {
+    Lanes<V>::increment(misrounded, wrong);
+    if (!Lanes<V>::any(wrong & (steps_off > 1.0))) return;
+    const V counted = pick(wrong, steps_off, V{});
+    for (int lane = 0; lane < Lanes<V>::count; ++lane) {
+      const double many = Lanes<V>::lane(counted, lane);
+      if (many <= 1) continue;
+      ++further;
+      sink.count(histogram_bin_of_several(many));
+    }
+  }
+
+  template <class Sink>
+  void flush(Sink& sink) const {
+    double least = has_zero ? 0 : ULPSCOPE_INFINITY;
+    double most = -least;
+    double sum = 0;
+    double squares = 0;
+    for (int lane = 0; lane < Lanes<V>::count; ++lane) {
+      least = at_most(Lanes<V>::lane(low, lane), least);
+      most = at_least(Lanes<V>::lane(high, lane), most);
+      sum += Lanes<V>::lane(steps, lane);
+      squares += Lanes<V>::lane(squared_steps, lane);
+    }
+    const auto key_of = [](double error) {
+      return Extremes::key_of(static_cast<float>(clamped(error, -largest_plotted, largest_plotted)));
+    };
+    if (least <= most) sink.plot({key_of(-least), key_of(most), 0});
+    const auto twos = static_cast<u32>(squares - sum) / 2;
+    const u32 wrong = Lanes<V>::total(misrounded) + static_cast<u32>(sum) - twos;
+    sink.add(histogram_bin(1), wrong - further - twos);
+    sink.add(histogram_bin(2), twos);
+    sink.add(misrounded_counter, wrong);
+  }
+};
+
+}  // namespace ulpscope
