@@ -120,11 +120,10 @@ inline Estimate<double> estimate_of_order(const Screen<true>& screen, double n, 
   if (size_of(n) > highest_order) return unknown<double>();
   if (x != x || (second_kind && x < 0)) return exactly(not_a_number<double>());
   const auto order = static_cast<int>(size_of(n));
-  if (!is_finite(x) || (x == 0 && order != 0 && !second_kind)) {
-    latitude = Latitude::either_sign;
-    return exactly(0.0);
-  }
-  Estimate<double> estimate = order < 2 || x == 0                 ? bessel_from_tables(screen, order, x)
+  const bool fades = !is_finite(x) || (x == 0 && order != 0 && !second_kind);
+  if (fades) latitude = Latitude::either_sign;
+  Estimate<double> estimate = fades                               ? exactly(x == 0 && order % 2 != 0 ? x : 0.0)
+                              : order < 2 || x == 0               ? bessel_from_tables(screen, order, x)
                               : second_kind || size_of(x) > order ? recur_upward(screen, order, x)
                                                                   : recur_downward(screen, order, x);
   if (n < 0 && order % 2 != 0) {

@@ -7,15 +7,27 @@
 
 namespace ulpscope {
 
+// The result, or the estimated integer if the standards allow the result in its place.
+template <class V>
+inline V as_allowed(Latitude latitude, const Format& format, V expected, V result) {
+  bool allowed = latitude == Latitude::any;
+  if constexpr (Lanes<V>::count == 1) {
+    const auto bits_of = [&](double whole) { return format.from_integer(static_cast<int>(whole)); };
+    if (latitude == Latitude::low_three_bits)
+      allowed = is_allowed(latitude, format, bits_of(result), bits_of(expected));
+  }
+  return pick(Lanes<V>::every(allowed), expected, result);
+}
+
 // One output of the inputs at hand. `miss(lanes, steps)` hears of the accepted results that are misrounded.
 template <bool wide, class V, class Miss>
 class QuickJudge {
   using L = Lanes<V>;
 
  public:
-  QuickJudge(const QuickRules& rules, int arity, const Operands<V>& args, const Estimate<V>& estimate, V result,
+  QuickJudge(const QuickRules& rules, const Operands<V>& args, const Estimate<V>& estimate, V result,
              QuickTally<V>& tally, Miss miss)
-      : rules_(rules), arity_(arity), args_(args), estimate_(estimate), result_(result), tally_(tally), miss_(miss) {
+      : rules_(rules), args_(args), estimate_(estimate), result_(result), tally_(tally), miss_(miss) {
     if (rules.format.specials == Format::nan_at_minus_zero) {
       const V sign = pick(estimate.lo == 0.0, estimate.hi, estimate.hi + estimate.lo);
       result_ = pick(result == 0.0, flipped(V{}, sign), result);
@@ -24,10 +36,10 @@ class QuickJudge {
   }
 
   template <Expect expect>
-  Mask<V> judge(Mask<V> held, Latitude latitude) {
+  Mask<V> judge(Mask<V> held) {
     Mask<V> done = L::every(false);
     if (L::any(estimate_.flat)) {
-      done = flat<expect>(held, latitude);
+      done = flat(held);
       if (L::all(done)) return done;
     }
     if (!rules_.format.is_real()) return done;
@@ -61,23 +73,15 @@ class QuickJudge {
 
   // Whether a misrounded result can be neither out of range nor the work of a flushed argument.
   Mask<V> is_no_fault() const {
-    Mask<V> plain = (result_ >= rules_.range_low) & (result_ <= rules_.range_high);
-    ULPSCOPE_UNROLL
-    for (int a = 0; a < screened_arity; ++a)
-      if (a < arity_) plain &= size_of(args_.values[a]) >= rules_.arg_min_normal[a];
-    return plain;
+    const auto is_normal = [](V arg, double least) { return size_of(arg) >= least; };
+    return (result_ >= rules_.range_low) & (result_ <= rules_.range_high) &
+           is_normal(args_.values[0], rules_.arg_min_normal[0]) & is_normal(args_.values[1], rules_.arg_min_normal[1]) &
+           is_normal(args_.values[2], rules_.arg_min_normal[2]);
   }
 
   // Right results where the value is a number of the format, or as good as one.
-  template <Expect expect>
-  Mask<V> flat(Mask<V> held, Latitude latitude) {
-    bool allowed = latitude == Latitude::any;
-    if constexpr (expect == Expect::ties) {
-      const auto bits_of = [&](double whole) { return rules_.format.from_integer(static_cast<int>(whole)); };
-      if (latitude == Latitude::low_three_bits)
-        allowed = is_allowed(latitude, rules_.format, bits_of(result_), bits_of(estimate_.hi / estimate_.unscale));
-    }
-    held &= estimate_.flat & (same(y_, estimate_.hi) | L::every(allowed));
+  Mask<V> flat(Mask<V> held) {
+    held &= estimate_.flat & same(y_, estimate_.hi);
     if (!rules_.accepts_negligible) held &= (estimate_.lo == 0.0) & L::every(rules_.accepts_exact);
     tally_.has_zero |= L::any(held);
     return held;
@@ -94,16 +98,14 @@ class QuickJudge {
     const V error = difference() * per_ulp(binade);
     const V slack = estimate_.error * per_ulp(binade);
     const V exact_size = size - excess;  // negative if the result has the wrong sign
-    if constexpr (expect == Expect::ties) {
-      if (size_of(error) == 0.5 && held && rules_.accepts_ties && estimate_.error == 0 &&
-          (estimate_.lo == 0 || y_ == estimate_.hi) && size > least_binade && !is_odd(size * per_ulp(binade))) {
-        tally_.mark(error);
-        return true;
-      }
+    Mask<V> tied = L::every(false);
+    if (expect == Expect::ties && rules_.accepts_ties && L::any(size_of(error) == 0.5)) {
+      tied = held & (size_of(error) == 0.5) & (estimate_.error == 0.0) &
+             ((estimate_.lo == 0.0) | (y_ == estimate_.hi)) & (size > least_binade) & !is_odd(size * per_ulp(binade));
     }
     held &= (binade > least_binade) & (exact_size > estimate_.error) & is_no_record(error, slack);
     const V distance = rules_.off_centre(error, y_);
-    const Mask<V> right = held & (distance + slack < almost_half);
+    const Mask<V> right = tied | (held & (distance + slack < almost_half));
     if (L::count > 1 && L::all(right)) {
       tally_.mark(error);
       return right;
@@ -168,7 +170,7 @@ class QuickJudge {
   }
 
   const QuickRules& rules_;
-  int arity_;
+
   const Operands<V>& args_;
   const Estimate<V>& estimate_;
   V result_;
@@ -178,10 +180,9 @@ class QuickJudge {
 };
 
 template <bool wide, Expect expect, class V, class Miss>
-inline Mask<V> judge_quickly(const QuickRules& rules, int arity, const Operands<V>& args, const Estimate<V>& estimate,
-                             Latitude latitude, V result, Mask<V> held, QuickTally<V>& tally, Miss miss) {
-  return QuickJudge<wide, V, Miss>(rules, arity, args, estimate, result, tally, miss)
-      .template judge<expect>(held, latitude);
+inline Mask<V> judge_quickly(const QuickRules& rules, const Operands<V>& args, const Estimate<V>& estimate, V result,
+                             Mask<V> held, QuickTally<V>& tally, Miss miss) {
+  return QuickJudge<wide, V, Miss>(rules, args, estimate, result, tally, miss).template judge<expect>(held);
 }
 
 }  // namespace ulpscope

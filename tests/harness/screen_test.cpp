@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include <mutex>
+#include <utility>
 
 #include "harness/backends/host_lane.hpp"
 #include "harness/inputs/edges.hpp"
@@ -175,6 +176,48 @@ void expect_agreement_on_runs(const Function& function, const std::string& type,
   }
 }
 
+std::vector<Bits> special_values(const Format& format) {
+  if (format.category == Format::boolean) return {0, 1};
+  std::vector<Bits> values;
+  for (const double number : {0.0, 1.0, 2.0, 3.0}) {
+    for (const double sign : {1, -1})
+      values.push_back(round_to(format, Rounding::nearest, Real(sign * number, 53)).bits);
+  }
+  if (!format.is_real()) return values;
+  for (const Bits size :
+       {Bits{1}, format.max_finite<Bits>(), highest(format), highest(format) + 1, format.quiet_nan<Bits>()})
+    values.insert(values.end(), {size, format.with_sign(size, true)});
+  return values;
+}
+
+// Every special result for every choice of special arguments, which random damage would seldom put together.
+void expect_agreement_on_specials(const Function& function, Rounding rounding) {
+  const std::optional<Overload> overload = overload_of(function, type_named("f32"));
+  if (!overload || overload->signature.arity == 1) return;
+  const Signature& signature = overload->signature;
+  const Oracle oracle = overload->oracle(rounding);
+  const FittedScreen screen(*overload, oracle, Binades().set());
+  std::vector<Args> inputs(1);
+  for (int a = 0; a < signature.arity; ++a) {
+    for (Args args : std::exchange(inputs, {})) {
+      for (const Bits value : special_values(signature.args[a])) {
+        args[a] = value;
+        inputs.push_back(args);
+      }
+    }
+  }
+  for (const Args& args : inputs) {
+    const std::vector<Exact> exact = oracle.exact(args);
+    Sample sample{args, oracle.rounded(exact)};
+    for (const Bits result : special_values(signature.results[0])) {
+      sample.got[0] = result;
+      if (Score score; screen.assess(args, sample.got, score)) {
+        ASSERT_NO_THROW(audit(signature, sample, score, oracle.judge(args, exact, sample.got).score));
+      }
+    }
+  }
+}
+
 class EveryFunction : public testing::TestWithParam<size_t> {};
 
 TEST_P(EveryFunction, TheScreenChangesNoFigure) {
@@ -187,6 +230,8 @@ TEST_P(EveryFunction, TheScreenChangesNoFigure) {
     expect_agreement(function, type, direction(seed), seed + 2);
     expect_agreement_on_runs(function, type, seed);
   }
+  expect_agreement_on_specials(function, Rounding::nearest);
+  expect_agreement_on_specials(function, Rounding::down);
   const std::array others = {"f16", "bf16x2", "e4m3", "i64", "bf16", "e5m2fnuz", "f32_f64", "f16x2", "i32"};
   for (u64 turn = 0; turn < (effort() > 1 ? others.size() : 2); ++turn) {
     expect_agreement(function, others[(seed + 4 * turn) % others.size()],

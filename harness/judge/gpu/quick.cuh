@@ -164,13 +164,13 @@ class QuickPass {
         for (int a = 0; a < arity; ++a) args.values[a] = argument(bits[i], a);
         Latitude latitude = Latitude::none;
         const Estimate<double> estimate = estimate_at(args, latitude);
+        const double value = as_allowed(latitude, rules.format, estimate.hi, result(got[i], output));
         const bool held = (unequal >> i & 1) == 0 && reach.holds(args.values[0]);
         const auto miss = [&](bool wrong, double steps) {
           if (distinct_outputs == 1) return tally_.count(wrong, steps, block_);
           if (wrong) raise_bin(first + i, steps == 1 ? 1 : histogram_bin_of_several(steps));
         };
-        if (!judge_quickly<Shape::wide, AnyReach::expect>(rules, arity, args, estimate, latitude,
-                                                          result(got[i], output), held, tally_, miss))
+        if (!judge_quickly<Shape::wide, AnyReach::expect>(rules, args, estimate, value, held, tally_, miss))
           left_ |= 1U << (first + i);
       }
     }

@@ -1,20 +1,14 @@
 // Compiled once for each instruction set. Every function here has internal linkage and is flattened, so the linker
 // never meets a shared inline function built with instructions that the CPU may lack.
 
-#include <cstddef>
-#include <type_traits>
-
 #include "harness/judge/careful.hpp"
 #include "harness/judge/host_judge.hpp"
-#include "harness/judge/simd/vector.hpp"
+#include "harness/judge/simd/tile.hpp"
 #include "harness/judge/steady.hpp"
-
-#define ULPSCOPE_FLAT __attribute__((flatten, noinline))
 
 namespace ulpscope {
 namespace {
 
-constexpr u32 tile_inputs = 2048;
 constexpr int steady_depth = 16;
 
 template <class T>
@@ -40,123 +34,63 @@ ULPSCOPE_FLAT void generate(const Span& span, const u64* list, int arity, int wh
   }
 }
 
-u64 load(const void* values, const Format& format, u32 at) {
-  switch (format.bytes()) {
-    case 1: return static_cast<const unsigned char*>(values)[at];
-    case 2: return static_cast<const unsigned short*>(values)[at];
-    case 4: return static_cast<const u32*>(values)[at];
-    default: return static_cast<const u64*>(values)[at];
-  }
-}
+// Estimates that were made one at a time, to be judged as vectors.
+struct EstimateRows {
+  static constexpr u32 room = 64;
+  double hi[room] = {};
+  double lo[room] = {};
+  double error[room] = {};
+  double unscale[room] = {};
+  double flat[room] = {};
+  double result[room] = {};
 
-// Up to tile_inputs inputs of one span, and where their verdicts go.
-struct Tile {
-  const JudgeLaunch& launch;
-  const void* const* args;
-  u32 span;
-  u32 begin;
-  u32 size;
-  Referral referral;
-
-  [[nodiscard]] u32 offset() const { return launch.spans[span].offset + begin; }
-  void add(int counter, u32 amount) { launch.tally->counters[counter] += amount; }
-  void count(int counter) { add(counter, 1); }
-  void raise_steps(Kind kind, u64 steps) {
-    u64& most = launch.tally->kind_steps[static_cast<int>(kind)];
-    most = larger(most, steps);
-  }
-  void plot(const Extremes& other) { launch.extremes[span].widen(other); }
-  void refer(bool doubtful) {
-    referral.doubtful = doubtful;
-    const u32 place = launch.tally->counters[queued_counter]++;
-    if (place < launch.queue_capacity) launch.queue[place] = referral;
-  }
-};
-
-// A tile's arguments or results as floats for a narrow screen and doubles for a wide one.
-template <bool wide>
-class Column {
- public:
-  using Element = std::conditional_t<wide, double, float>;
-
-  ULPSCOPE_FLAT const Element* decode(const void* values, const Format& format, const Tile& tile, bool is_result) {
-    if (format == (wide ? binary64() : binary32())) return static_cast<const Element*>(values) + tile.offset();
-    const u32 offset = tile.offset();
-    const u32 size = tile.size;
-    if (format.category == Format::boolean) {
-      const auto* bytes = static_cast<const unsigned char*>(values) + offset;
-      for (u32 i = 0; i < size; ++i) decoded_[i] = bytes[i];
-    } else if (format == binary32()) {
-      for (u32 i = 0; i < size; ++i) decoded_[i] = static_cast<const float*>(values)[offset + i];
-    } else {
-      const Format local = format;
-      for (u32 i = 0; i < size; ++i) {
-        const u64 bits = load(values, local, offset + i);
-        const double value = is_result ? result_as_number(local, bits) : to_number(local, bits);
-        // A float holds every narrow result but a large integer, which must not pass for its neighbour.
-        decoded_[i] =
-            static_cast<Element>(wide || local.is_real() || size_of(value) < 0x1p24 ? value : not_a_number<double>());
-      }
-    }
-    return decoded_;
+  void set(u32 i, const Estimate<double>& estimate) {
+    hi[i] = estimate.hi;
+    lo[i] = estimate.lo;
+    error[i] = estimate.error;
+    unscale[i] = estimate.unscale;
+    flat[i] = estimate.flat ? 1 : 0;
   }
 
- private:
-  Element decoded_[tile_inputs + Lanes<Vector>::count];
-};
-
-// What the quick path makes of a tile.
-struct Findings {
-  u64 left[tile_inputs / 64] = {};  // a bit for each input that it did not accept
-  // With two outputs an input counts once, by the one that is more steps off, so the steps wait here. Else null.
-  double* steps = nullptr;
-
-  void leave(size_t input) { left[input / 64] |= 1ULL << input % 64; }
-
-  // The quick path's `miss` for the inputs from this one on.
-  template <class V>
-  auto miss_at(size_t input, QuickTally<V>& tally, Tile& tile) {
-    return [=, this, &tally, &tile](Mask<V> wrong, V off) {
-      if (steps == nullptr) return tally.count(wrong, off, tile);
-      const V counted = pick(wrong, off, V{});
-      for (int lane = 0; lane < Lanes<V>::count; ++lane)
-        steps[input + lane] = at_least(Lanes<V>::lane(counted, lane), steps[input + lane]);
-    };
-  }
-
-  void count_steps(Tile& tile) const {
-    QuickTally<double> tally;
-    for (u32 i = 0; i < tile.size; ++i) tally.count(steps[i] > 0 && (left[i / 64] >> i % 64 & 1) == 0, steps[i], tile);
-    tally.flush(tile);
+  [[nodiscard]] Estimate<Vector> from(u32 i) const {
+    using L = Lanes<Vector>;
+    return {L::load(hi + i), L::load(lo + i), L::load(error + i), L::load(unscale + i), L::load(flat + i) != 0.0};
   }
 };
 
 // For the recipes that take one input at a time.
-template <Recipe recipe, class Element>
-ULPSCOPE_FLAT void scalar_pass(const Screen<true>& shared, Tile& tile, int output, const Element* const* columns,
-                               const Element* results, Findings& findings) {
+template <Recipe recipe>
+ULPSCOPE_FLAT void scalar_pass(const Screen<true>& shared, Tile& tile, int output, const double* const* columns,
+                               const double* results, Findings& findings) {
+  using L = Lanes<Vector>;
   const Screen<true> screen = shared;
   const QuickRules rules(screen, tile.launch.spans[tile.span], output);
   const u32 offset = tile.offset();
   const int reads_bits = needs_bits(screen.variant) ? screen.signature.arity : 0;
-  QuickTally<double> tally;
+  QuickTally<Vector> tally;
+  EstimateRows rows;
   Estimator<true, recipe>().template around<double>(screen, output, 0, [&](auto estimate_at, auto reach) {
-    for (u32 i = 0; i < tile.size; ++i) {
-      u64 bits[screened_arity] = {};
-      for (int a = 0; a < reads_bits; ++a) bits[a] = load(tile.args[a], screen.signature.args[a], offset + i);
-      const Operands<double> args{{columns[0][i], columns[1][i], columns[2][i]}, bits};
-      Latitude latitude = Latitude::none;
-      const Estimate<double> estimate = estimate_at(args, latitude);
-      if (!judge_quickly<true, decltype(reach)::expect, double>(rules, screened_arity, args, estimate, latitude,
-                                                                results[i], true, tally,
-                                                                findings.miss_at(i, tally, tile)))
-        findings.leave(i);
+    for (u32 begin = 0; begin < tile.size; begin += EstimateRows::room) {
+      const u32 end = smaller(begin + EstimateRows::room, tile.size);
+      for (u32 i = begin; i < end; ++i) {
+        u64 bits[screened_arity] = {};
+        for (int a = 0; a < reads_bits; ++a) bits[a] = load(tile.args[a], screen.signature.args[a], offset + i);
+        Latitude latitude = Latitude::none;
+        const Estimate<double> estimate = estimate_at({{columns[0][i], columns[1][i], columns[2][i]}, bits}, latitude);
+        rows.set(i - begin, estimate);
+        rows.result[i - begin] = as_allowed(latitude, rules.format, estimate.hi, results[i]);
+      }
+      for (u32 i = begin; i < end; i += L::count) {
+        const Operands<Vector> args{{L::load(columns[0] + i), L::load(columns[1] + i), L::load(columns[2] + i)}};
+        findings.judge<true, decltype(reach)::expect>(rules, i, args, rows.from(i - begin),
+                                                      L::load(rows.result + i - begin),
+                                                      L::first(static_cast<int>(end - i)), tally, tile);
+      }
     }
   });
   tally.flush(tile);
 }
 
-// It reads up to a vector past the end of the tile.
 template <bool wide, Recipe recipe, class Element>
 ULPSCOPE_FLAT void quick_pass(const Screen<wide>& shared, Tile& tile, int output, const Element* const* columns,
                               const Element* results, Findings& findings) {
@@ -202,13 +136,10 @@ ULPSCOPE_FLAT void quick_pass(const Screen<wide>& shared, Tile& tile, int output
           held = L::first(taken);
         }
         Latitude latitude = Latitude::none;
-        const Estimate<Vector> estimate = estimate_at(args, latitude);
-        const L::Mask judged =
-            judge_quickly<wide, decltype(reach)::expect>(rules, arity, args, estimate, latitude, L::load(results + i),
-                                                         held, tally, findings.miss_at(i, tally, tile));
-        if (L::all(judged)) continue;
-        for (u64 left = L::packed(held & !judged); left != 0; left &= left - 1)
-          findings.leave(i + __builtin_ctzll(left));
+        // Not const: GCC would then keep it in memory.
+        Estimate<Vector> estimate = estimate_at(args, latitude);
+        const Vector got = as_allowed(latitude, rules.format, estimate.hi, L::load(results + i));
+        findings.judge<wide, decltype(reach)::expect>(rules, i, args, estimate, got, held, tally, tile);
       }
     });
   }
@@ -269,7 +200,7 @@ ULPSCOPE_FLAT void judge_tile(const Screen<wide>& screen, Tile& tile) {
         if constexpr (wide) scalar_pass<Recipe::exact>(screen, tile, o, columns, results, findings);
     }
   }
-  if (findings.steps != nullptr) findings.count_steps(tile);
+  if (findings.has_steps) findings.count_steps(tile);
   for (u32 word = 0; word < tile_inputs / 64; ++word) {
     if (findings.left[word] != 0) careful_pass(screen, tile, 64 * word, findings.left[word]);
   }
