@@ -1,5 +1,5 @@
 ulpscope_layer(functions)
-target_link_libraries(ulpscope_functions PUBLIC ulpscope_reference PRIVATE PkgConfig::TOML)
+target_link_libraries(ulpscope_functions PUBLIC ulpscope_reference)
 
 file(GLOB spellings CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" spellings/* libraries/*.toml)
 file(GLOB limits CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" limits/*.toml)

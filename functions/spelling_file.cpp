@@ -1,13 +1,13 @@
 // Reads the TOML files that say how backends and libraries spell the catalogue.
 
 #include <fmt/format.h>
-#include <toml++/toml.h>
 
 #include <algorithm>
-#include <sstream>
 
 #include "functions/spelling.hpp"
 #include "reference/support/names.hpp"
+#include "reference/support/text.hpp"
+#include "reference/support/toml.hpp"
 
 namespace ulpscope {
 namespace {
@@ -24,147 +24,102 @@ std::string include_line(const std::string& header) {
   return own != nullptr ? std::string(own->text) : fmt::format("#include <{}>\n", header);
 }
 
-struct Reader {
-  std::string name;
-  std::string backend;
+const std::vector<std::string> backends = {"host", "cuda", "hip", "opencl"};
 
-  [[noreturn]] void fail(const toml::node& node, std::string_view why) const {
-    throw UsageError(fmt::format("{}:{}: {}", name, node.source().begin.line, why));
+// `check` throws UsageError for a wrong one.
+std::vector<std::string> checked_names(const TomlTable& table, const std::string& key,
+                                       const std::function<void(const std::string&)>& check) {
+  std::vector<std::string> names = table.names(key);
+  try {
+    std::ranges::for_each(names, check);
+  } catch (const UsageError& error) {
+    table.fail(key, error.what());
   }
+  return names;
+}
 
-  [[nodiscard]] const toml::table& table(const toml::node& node, const std::vector<std::string>& keys = {}) const {
-    if (!node.is_table()) fail(node, "expected a table");
-    for (const auto& [key, value] : *node.as_table()) {
-      if (!keys.empty() && std::ranges::count(keys, key.str()) == 0) fail(value, unknown_name("key", key.str(), keys));
-    }
-    return *node.as_table();
-  }
+std::string prelude_of(const TomlTable& table) {
+  std::string text;
+  // In an array, a path may hold spaces.
+  const std::vector<std::string> headers = table.is_array("include") ? table.texts("include") : table.names("include");
+  for (const std::string& header : headers) text += include_line(header);
+  const std::string code = table.text("prelude");
+  return code.empty() ? text : text + code + "\n";
+}
 
-  template <class T>
-  [[nodiscard]] T value(const toml::table& from, std::string_view key, T otherwise = {}) const {
-    const toml::node* node = from.get(key);
-    if (node == nullptr) return otherwise;
-    if (!node->is<T>())
-      fail(*node, fmt::format("'{}' must be {}", key, std::is_same_v<T, bool> ? "true or false" : "a string"));
-    return *node->value<T>();
-  }
+bool is_for(const std::string& backend, const TomlTable& table) {
+  const std::vector<std::string> named = checked_names(table, "backends", [](const std::string& word) {
+    if (std::ranges::count(backends, word) == 0) throw UsageError(unknown_name("backend", word, backends));
+  });
+  return named.empty() || std::ranges::count(named, backend) != 0;
+}
 
-  // An array of strings, or one string of words. `check` throws UsageError for a wrong one.
-  [[nodiscard]] std::vector<std::string> words(const toml::table& from, std::string_view key,
-                                               const std::function<void(const std::string&)>& check = {}) const {
-    const toml::node* node = from.get(key);
-    if (node == nullptr) return {};
-    std::vector<std::string> found;
-    if (const toml::array* array = node->as_array()) {
-      for (const toml::node& item : *array) {
-        if (!item.is_string()) fail(item, "expected a string");
-        found.push_back(*item.value<std::string>());
-      }
-    } else {
-      auto text = value<std::string>(from, key);
-      std::ranges::replace(text, ',', ' ');
-      std::istringstream stream(text);
-      for (std::string word; stream >> word;) found.push_back(word);
-    }
-    try {
-      if (check) std::ranges::for_each(found, check);
-    } catch (const UsageError& error) {
-      fail(*node, error.what());
-    }
-    return found;
+Spellings::Rule rule_of(const TomlTable& table) {
+  table.expect_keys({"functions", "types", "backends", "roundings", "expr", "statement", "batch", "widen", "lanes",
+                     "label", "route", "variant", "include", "prelude"});
+  const auto check_function = [](const std::string& word) {
+    if (word != "*" && word != "to_*") function_named(word);
+  };
+  Spellings::Rule rule{
+      .functions = checked_names(table, "functions", check_function),
+      .types = checked_names(table, "types", type_named),
+      .roundings = checked_names(table, "roundings", [](const std::string& word) { (void)rounding_names.parse(word); }),
+      .label = table.text("label"),
+      .route = table.text("route"),
+      .prelude = prelude_of(table),
+      .lanes = table.flag("lanes"),
+      .variant = table.flag("variant")};
+  for (const std::string& type : checked_names(table, "widen", type_named)) rule.widen = type;
+  int ways = int{!rule.widen.empty()} + int{rule.lanes};
+  for (const auto& [key, form] : {std::pair{"expr", Spelling::Form::expression},
+                                  {"statement", Spelling::Form::statement},
+                                  {"batch", Spelling::Form::batch}}) {
+    if (!table.has(key)) continue;
+    rule.code = table.text(key);
+    rule.form = form;
+    ++ways;
   }
-
-  [[nodiscard]] std::string prelude(const toml::table& from) const {
-    std::string text;
-    for (const std::string& header : words(from, "include")) text += include_line(header);
-    const auto code = value<std::string>(from, "prelude");
-    return code.empty() ? text : text + code + "\n";
+  if (ways != 1) table.fail("", "a subject needs just one of expr, statement, batch, widen and lanes");
+  if (rule.functions.empty() || rule.types.empty()) table.fail("", "a subject needs functions and types");
+  if (!rule.widen.empty() &&
+      ((rule.widen != "f32" && rule.widen != "f64") || std::ranges::count(rule.types, "f64") != 0 ||
+       std::ranges::count(rule.types, rule.widen) != 0)) {
+    table.fail("widen", "widen must be f32 or f64, and wider than the subject's types");
   }
-
-  [[nodiscard]] bool is_for_backend(const toml::table& from) const {
-    const auto backends = words(from, "backends", [](const std::string& word) {
-      const std::vector<std::string> known = {"host", "cuda", "hip", "opencl"};
-      if (std::ranges::count(known, word) == 0) throw UsageError(unknown_name("backend", word, known));
-    });
-    return backends.empty() || std::ranges::count(backends, backend) != 0;
-  }
-
-  [[nodiscard]] Spellings::Rule rule(const toml::table& from) const {
-    Spellings::Rule rule{
-        .functions = words(from, "functions",
-                           [](const std::string& word) {
-                             if (word != "*" && word != "to_*") function_named(word);
-                           }),
-        .types = words(from, "types", type_named),
-        .roundings = words(from, "roundings", [](const std::string& word) { (void)rounding_names.parse(word); }),
-        .label = value<std::string>(from, "label"),
-        .route = value<std::string>(from, "route"),
-        .prelude = prelude(from),
-        .lanes = value<bool>(from, "lanes"),
-        .variant = value<bool>(from, "variant")};
-    for (const std::string& type : words(from, "widen", type_named)) rule.widen = type;
-    int ways = int{!rule.widen.empty()} + int{rule.lanes};
-    for (const auto& [key, form] : {std::pair{"expr", Spelling::Form::expression},
-                                    {"statement", Spelling::Form::statement},
-                                    {"batch", Spelling::Form::batch}}) {
-      if (!from.contains(key)) continue;
-      rule.code = value<std::string>(from, key);
-      rule.form = form;
-      ++ways;
-    }
-    if (ways != 1) fail(from, "a subject needs just one of expr, statement, batch, widen and lanes");
-    if (rule.functions.empty() || rule.types.empty()) fail(from, "a subject needs functions and types");
-    if (!rule.widen.empty() &&
-        ((rule.widen != "f32" && rule.widen != "f64") || std::ranges::count(rule.types, "f64") != 0 ||
-         std::ranges::count(rule.types, rule.widen) != 0)) {
-      fail(from, "widen must be f32 or f64, and wider than the subject's types");
-    }
-    return rule;
-  }
-};
+  return rule;
+}
 
 }  // namespace
 
 void Spellings::read(std::string_view text, const std::string& name) {
-  const Reader reader{name, backend_};
-  toml::table parsed;
-  try {
-    parsed = toml::parse(text, name);
-  } catch (const toml::parse_error& error) {
-    throw UsageError(fmt::format("{}:{}: {}", name, error.source().begin.line, error.description()));
+  const TomlTable file = TomlTable::parse(text, name);
+  file.expect_keys({"backends", "include", "prelude", "flags", "follows_rounding", "modes", "types", "subject"});
+  if (!is_for(backend_, file)) return;
+  prelude_ += prelude_of(file);
+  if (file.has("follows_rounding")) follows_rounding_ = file.flag("follows_rounding");
+  if (file.has("flags")) {
+    file.table("flags").expect_keys(backends);
+    flags_ += " " + file.table("flags").text(backend_);
   }
-  const toml::table& file = reader.table(
-      parsed, {"backends", "include", "prelude", "flags", "follows_rounding", "modes", "types", "subject"});
-  if (!reader.is_for_backend(file)) return;
-  prelude_ += reader.prelude(file);
-  follows_rounding_ = reader.value<bool>(file, "follows_rounding", follows_rounding_);
-  if (const toml::node* flags = file.get("flags")) {
-    flags_ += " " + reader.value<std::string>(reader.table(*flags, {"host", "cuda", "hip", "opencl"}), backend_);
+  const TomlTable modes = file.table("modes");
+  modes.expect_keys({"fast-math", "ftz"});
+  for (const char* mode : {"fast-math", "ftz"}) {
+    if (modes.has(mode)) modes_[mode] = modes.text(mode);
   }
-  if (const toml::node* node = file.get("modes")) {
-    const toml::table& modes = reader.table(*node, {"fast-math", "ftz"});
-    for (const auto& entry : modes)
-      modes_[std::string(entry.first.str())] = reader.value<std::string>(modes, entry.first.str());
-  }
-  if (const toml::node* types = file.get("types")) {
-    for (const auto& [key, node] : reader.table(*types)) {
-      if (node.is_string()) {
-        types_[std::string(key.str())] = {*node.value<std::string>()};
-      } else if (const auto& type = reader.table(node, {"name", "include", "prelude", "emulated", "backends"});
-                 reader.is_for_backend(type)) {
-        types_[std::string(key.str())] = {reader.value<std::string>(type, "name"), reader.prelude(type),
-                                          reader.value<bool>(type, "emulated")};
-      }
+  const TomlTable types = file.table("types");
+  for (const std::string& key : types.keys()) {
+    if (!types.has_table(key)) {
+      types_[lower_case(key)] = {types.text(key)};
+      continue;
     }
+    const TomlTable type = types.table(key);
+    type.expect_keys({"name", "include", "prelude", "emulated", "backends"});
+    if (is_for(backend_, type)) types_[lower_case(key)] = {type.text("name"), prelude_of(type), type.flag("emulated")};
   }
-  const toml::array* subjects = file["subject"].as_array();
-  if (subjects == nullptr) throw UsageError(fmt::format("{}: there is no [[subject]] table", name));
-  for (const toml::node& node : *subjects) {
-    const toml::table& subject =
-        reader.table(node, {"functions", "types", "backends", "roundings", "expr", "statement", "batch", "widen",
-                            "lanes", "label", "route", "variant", "include", "prelude"});
-    Rule rule = reader.rule(subject);
-    if (reader.is_for_backend(subject)) rules_.push_back(std::move(rule));
+  if (!file.has("subject")) throw UsageError(fmt::format("{}: there is no [[subject]] table", name));
+  for (const TomlTable& subject : file.tables("subject")) {
+    Rule rule = rule_of(subject);
+    if (is_for(backend_, subject)) rules_.push_back(std::move(rule));
   }
 }
 

@@ -9,6 +9,7 @@
 #include <cmath>
 
 #include "reference/support/errors.hpp"
+#include "reference/support/text.hpp"
 
 namespace ulpscope {
 namespace {
@@ -42,12 +43,6 @@ constexpr size_t max_number_length = 20000;  // the longest exact decimal of x87
 Bits all_ones(const Format& format) { return (Bits{1} << format.width) - 1; }
 
 bool has_explicit_leading_bit(const Format& format) { return format.width > 64; }
-
-std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  std::ranges::transform(lower, lower.begin(), [](unsigned char c) { return std::tolower(c); });
-  return lower;
-}
 
 [[noreturn]] void refuse(std::string_view text, std::string_view why) {
   throw UsageError(fmt::format("'{}' {}", text.substr(0, 80), why));

@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "reference/support/names.hpp"
+#include "reference/support/text.hpp"
 #include "reports/model.hpp"
 
 namespace ulpscope {
@@ -63,8 +64,5 @@ std::string describe(const Result& result, const Case& input);
 std::string shell_line(const std::vector<std::string>& words);
 // The command that repeats one input.
 std::string eval_command(const Result& result, const Case& input);
-
-// One line of valid UTF-8: line breaks and tabs become spaces, other control characters and stray bytes U+FFFD.
-std::string printable(std::string_view text);
 
 }  // namespace ulpscope

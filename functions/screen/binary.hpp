@@ -67,6 +67,12 @@ inline Split<V> split_any(V x) {
   return {pick(x == 0.0, V{}, parts.mantissa), pick(x == 0.0, splat<V>(-1e4), parts.exponent)};
 }
 
+// Doubles hold the squares and ratios of narrow arguments as they are.
+template <bool wide, class V>
+inline Split<V> split_if(V x) {
+  return wide ? split_any(x) : Split<V>{size_of(x), V{}};
+}
+
 // The value relative to 2^exponent, but no less than 2^-300, below which only its being there matters.
 template <class V>
 inline V relative_to(Split<V> parts, V exponent) {
@@ -78,10 +84,10 @@ inline Estimate<V> estimate_angle(const Screen<wide>& screen, V y, V x) {
   using N = Number<V, wide>;
   const Kernels<wide>& kernels = *screen.kernels;
   const Mask<V> steep = size_of(y) > size_of(x);
-  const Split<V> shorter = split_any(pick(steep, x, y));
-  const Split<V> longer = split_any(pick(steep, y, x));
-  const V rise = relative_to(shorter, longer.exponent);
-  const V run = at_least(longer.mantissa, splat<V>(1));
+  const Split<V> shorter = split_if<wide>(pick(steep, x, y));
+  const Split<V> longer = split_if<wide>(pick(steep, y, x));
+  const V rise = wide ? relative_to(shorter, longer.exponent) : shorter.mantissa;
+  const V run = at_least(longer.mantissa, splat<V>(0x1p-200));
 
   // Turns the vector back by atan(0), atan(1/2) or atan(1), to within a slope of 1/4.
   const Mask<V> low = rise * 4.0 < run;
@@ -96,7 +102,7 @@ inline Estimate<V> estimate_angle(const Screen<wide>& screen, V y, V x) {
   const V quarters = pick(steep, splat<V>(2), pick(leftward, splat<V>(4), V{}));
   const V direction = pick(steep != leftward, splat<V>(-1), splat<V>(1));
   const N angle = scaled(scaled(quarter_pi, quarters) + scaled(octant, direction), flipped(splat<V>(1), y));
-  const V lost = pick(quarters == 0.0, at_most(shorter.exponent - longer.exponent + 300.0, V{}), V{});
+  const V lost = wide ? pick(quarters == 0.0, at_most(shorter.exponent - longer.exponent + 300.0, V{}), V{}) : V{};
   const Estimate<V> estimate = times_power_of_two(angle, size_of(angle.hi) * kernels.arctangent.error, lost);
 
   const Mask<V> tiny = lost < -950.0;
@@ -110,15 +116,16 @@ template <class V, bool wide>
 inline Estimate<V> estimate_norm(const Screen<wide>& screen, V x, V y, V z) {
   using N = Number<V, wide>;
   const V pair_longer = at_least(size_of(x), size_of(y));
-  const Split<V> longest = split_any(at_least(pair_longer, size_of(z)));
-  const N second{relative_to(split_any(at_most(size_of(x), size_of(y))), longest.exponent)};
+  const Split<V> longest = split_if<wide>(at_least(pair_longer, size_of(z)));
+  const auto relative = [&](V size) { return N{wide ? relative_to(split_any(size), longest.exponent) : size}; };
+  const N second = relative(at_most(size_of(x), size_of(y)));
   N others = second * second;
   if (screen.signature.arity == 3) {
-    const N third{relative_to(split_any(at_most(pair_longer, size_of(z))), longest.exponent)};
+    const N third = relative(at_most(pair_longer, size_of(z)));
     others = others + third * third;
   }
   // The longest side plus an excess that is accurate relative to itself, however small.
-  const N side{at_least(longest.mantissa, splat<V>(1))};
+  const N side{longest.mantissa};
   const N excess = others / (side + square_root(side * side + others));
   const bool reciprocal = screen.variant == Variant::reciprocal;
   Estimate<V> estimate;

@@ -13,7 +13,7 @@
 #include "harness/system/watch.hpp"
 #include "harness/workers/supervisor.hpp"
 #include "reference/formats.hpp"
-#include "reports/files.hpp"
+#include "reference/support/files.hpp"
 #include "reports/json.hpp"
 #include "reports/merge.hpp"
 

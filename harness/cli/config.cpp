@@ -5,7 +5,8 @@
 #include <map>
 
 #include "reference/support/errors.hpp"
-#include "reports/gate/toml.hpp"
+#include "reference/support/toml.hpp"
+#include "reports/phrases.hpp"
 
 namespace ulpscope {
 namespace {
@@ -55,7 +56,10 @@ Request read_request(const TomlTable& table, const std::string& directory) {
   for (const auto& [key, member] : arrays) request.*member = table.texts(key);
   for (const auto& [key, member] : texts) request.*member = table.text(key);
   for (const auto& [key, member] : switches) request.*member = table.flag(key);
-  for (const auto& [key, member] : shell_lines) request.*member = table.command_line(key);
+  for (const auto& [key, member] : shell_lines) {
+    const Words words = table.texts(key);
+    request.*member = words.size() == 1 ? words.front() : shell_line(words);
+  }
   return request;
 }
 

@@ -7,7 +7,7 @@
 #include "harness/run/cases.hpp"
 #include "harness/workers/supervisor.hpp"
 #include "reference/formats.hpp"
-#include "reports/files.hpp"
+#include "reference/support/files.hpp"
 #include "reports/json.hpp"
 #include "reports/phrases.hpp"
 

@@ -5,7 +5,7 @@
 #include "harness/backends/backend.hpp"
 #include "harness/cli/commands.hpp"
 #include "harness/system/cache.hpp"
-#include "reports/files.hpp"
+#include "reference/support/files.hpp"
 
 namespace ulpscope {
 namespace {

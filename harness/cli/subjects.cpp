@@ -10,8 +10,7 @@
 #include "harness/subjects/source.hpp"
 #include "harness/system/process.hpp"
 #include "reference/support/errors.hpp"
-#include "reports/files.hpp"
-#include "reports/gate/toml.hpp"
+#include "reference/support/files.hpp"
 
 namespace ulpscope {
 namespace {
@@ -25,11 +24,8 @@ bool names_file(const std::string& library) {
 Spellings spellings_for(const Request& request, const std::string& backend) {
   Spellings own = Spellings::of_backend(backend);
   if (request.library.empty()) return own;
-  if (names_file(request.library)) {
-    const std::string text = read_file(fs::path(request.directory) / request.library, 4);
-    refuse_deep_keys(text, request.library);
-    return own.with_library(text, request.library);
-  }
+  if (names_file(request.library))
+    return own.with_library(read_file(fs::path(request.directory) / request.library, 4), request.library);
   std::vector<std::string> names;
   for (const EmbeddedFile& file : spelling_files()) {
     const fs::path path = file.name;

@@ -7,7 +7,7 @@
 #include "harness/inputs/dtypes.hpp"
 #include "harness/inputs/rows.hpp"
 #include "reference/formats.hpp"
-#include "reports/files.hpp"
+#include "reference/support/files.hpp"
 #include "reports/phrases.hpp"
 
 namespace ulpscope {

@@ -10,7 +10,7 @@
 
 #include "harness/system/cache.hpp"
 #include "harness/system/process.hpp"
-#include "reports/files.hpp"
+#include "reference/support/files.hpp"
 
 namespace ulpscope {
 namespace {

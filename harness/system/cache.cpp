@@ -12,7 +12,7 @@
 
 #include "harness/system/process.hpp"
 #include "reference/support/errors.hpp"
-#include "reports/files.hpp"
+#include "reference/support/files.hpp"
 
 namespace ulpscope {
 namespace {

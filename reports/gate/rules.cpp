@@ -6,8 +6,8 @@
 #include <cmath>
 #include <filesystem>
 
+#include "reference/support/toml.hpp"
 #include "reports/gate/gate.hpp"
-#include "reports/gate/toml.hpp"
 #include "reports/phrases.hpp"
 
 namespace ulpscope {

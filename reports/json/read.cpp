@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "reports/files.hpp"
+#include "reference/support/files.hpp"
 #include "reports/json.hpp"
 #include "reports/json/bins.hpp"
 #include "reports/json/fields.hpp"

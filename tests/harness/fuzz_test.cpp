@@ -11,7 +11,7 @@
 #include "harness/system/process.hpp"
 #include "reference/formats.hpp"
 #include "reference/formula/formula.hpp"
-#include "reports/files.hpp"
+#include "reference/support/files.hpp"
 
 namespace ulpscope {
 namespace {

@@ -7,7 +7,7 @@
 #include <limits>
 
 #include "reference/support/errors.hpp"
-#include "reports/files.hpp"
+#include "reference/support/files.hpp"
 #include "reports/model.hpp"
 
 namespace ulpscope::samples {

@@ -1,4 +1,4 @@
-#include "reports/files.hpp"
+#include "reference/support/files.hpp"
 
 #include <fmt/format.h>
 #include <unistd.h>

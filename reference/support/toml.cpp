@@ -1,4 +1,4 @@
-#include "reports/gate/toml.hpp"
+#include "reference/support/toml.hpp"
 
 #include <fmt/format.h>
 #include <toml++/toml.h>
@@ -7,14 +7,16 @@
 #include <sstream>
 
 #include "reference/support/errors.hpp"
-#include "reports/files.hpp"
-#include "reports/phrases.hpp"
+#include "reference/support/files.hpp"
+#include "reference/support/text.hpp"
 
 namespace ulpscope {
 namespace {
 
+constexpr std::uint64_t max_mebibytes = 1;
+
 std::string normal_key(std::string_view written) {
-  std::string key = lower_case(std::string(written));
+  std::string key = lower_case(written);
   std::ranges::replace(key, '_', '-');
   return key;
 }
@@ -25,8 +27,7 @@ std::string other_number(const std::string& key) {
   return key.ends_with('s') ? key.substr(0, key.size() - 1) : key + "s";
 }
 
-}  // namespace
-
+// The parser recurses once for each part of a dotted key, and would overflow its stack.
 void refuse_deep_keys(std::string_view text, const std::string& name) {
   int line = 1;
   int dots = 0;
@@ -37,10 +38,7 @@ void refuse_deep_keys(std::string_view text, const std::string& name) {
   }
 }
 
-std::string lower_case(std::string text) {
-  for (char& c : text) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  return text;
-}
+}  // namespace
 
 struct TomlTable::Builder {
   std::string name;
@@ -70,7 +68,7 @@ struct TomlTable::Builder {
     table.origin_ = origin(source.source());
     for (const auto& [written, node] : source) {
       const std::string key = normal_key(written.str());
-      Entry entry{origin(written.source())};
+      Entry entry{std::string(written.str()), origin(written.source()), node.is_array()};
       if (table.has(key)) throw UsageError(fmt::format("{}: '{}' is set twice", entry.origin, printable(key)));
       if (const auto* array = node.as_array()) {
         for (const toml::node& item : *array) add(entry, item);
@@ -94,7 +92,7 @@ TomlTable TomlTable::parse(std::string_view text, const std::string& name) {
   }
 }
 
-TomlTable TomlTable::load(const std::string& path) { return parse(read_file(path, max_toml_mebibytes), path); }
+TomlTable TomlTable::load(const std::string& path) { return parse(read_file(path, max_mebibytes), path); }
 
 const TomlTable::Entry* TomlTable::find(const std::string& key) const {
   auto found = entries_.find(normal_key(key));
@@ -140,16 +138,23 @@ std::vector<std::string> TomlTable::names(const std::string& key) const {
   return words;
 }
 
-std::string TomlTable::command_line(const std::string& key) const {
-  const std::vector<std::string> words = texts(key);
-  return words.size() == 1 ? words.front() : shell_line(words);
-}
-
 std::vector<TomlTable> TomlTable::tables(const std::string& key) const {
   const Entry* entry = find(key);
   if (entry == nullptr) return {};
   if (!entry->values.empty()) fail(key, fmt::format("write '{0}' as a table, under a line [[{0}]]", key));
   return entry->tables;
+}
+
+TomlTable TomlTable::table(const std::string& key) const {
+  if (!has(key)) return {};
+  if (!has_table(key)) fail(key, fmt::format("write '{0}' as a table, under a line [{0}]", key));
+  return find(key)->tables.front();
+}
+
+std::vector<std::string> TomlTable::keys() const {
+  std::vector<std::string> written;
+  for (const auto& [key, entry] : entries_) written.push_back(entry.key);
+  return written;
 }
 
 std::string TomlTable::origin(const std::string& key) const {

@@ -1,19 +1,11 @@
 #pragma once
 
-#include <cstdint>
 #include <map>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace ulpscope {
-
-constexpr std::uint64_t max_toml_mebibytes = 1;
-
-// Throws UsageError for text that would overflow the parser's stack: it recurses once for each part of a dotted key.
-void refuse_deep_keys(std::string_view text, const std::string& name);
-
-std::string lower_case(std::string text);
 
 // A TOML table whose values are text, as they would be typed on the command line. Every getter throws a UsageError
 // that names the line. In keys, letter case does not matter and '_' is '-'.
@@ -27,12 +19,15 @@ class TomlTable {
 
   [[nodiscard]] bool empty() const { return entries_.empty(); }
   [[nodiscard]] bool has(const std::string& key) const { return find(key) != nullptr; }
+  [[nodiscard]] bool is_array(const std::string& key) const { return has(key) && find(key)->is_array; }
+  [[nodiscard]] bool has_table(const std::string& key) const { return has(key) && find(key)->tables.size() == 1; }
+  [[nodiscard]] std::vector<std::string> keys() const;  // as they are written
   // These give an empty value for a missing key.
   [[nodiscard]] std::string text(const std::string& key) const;
   [[nodiscard]] bool flag(const std::string& key) const;
   [[nodiscard]] std::vector<std::string> texts(const std::string& key) const;  // one value or an array
   [[nodiscard]] std::vector<std::string> names(const std::string& key) const;  // the same, also split at commas
-  [[nodiscard]] std::string command_line(const std::string& key) const;        // one line, or an array of its words
+  [[nodiscard]] TomlTable table(const std::string& key) const;
   [[nodiscard]] std::vector<TomlTable> tables(const std::string& key) const;
 
   // "limits.toml:12": the line of the key, or else of the table.
@@ -44,7 +39,9 @@ class TomlTable {
 
  private:
   struct Entry {
+    std::string key;
     std::string origin;
+    bool is_array = false;
     std::vector<std::string> values;
     std::vector<TomlTable> tables;
   };
