@@ -74,19 +74,19 @@ void Inputs::add_whole(const Region& region) {
   if (size_of(region) > 0) add_blocks(region, {.count = 1, .bin = bin_of(region)}, arity() - 1);
 }
 
-void Inputs::add_sampled(const Region& region, u64 count) {
+void Inputs::add_sampled(const Region& region, u64 count, int swept) {
   if (count == 0) return;
   if (size_of(region) <= static_cast<long double>(count)) return add_whole(region);
   Box box{.count = count, .bin = bin_of(region)};
   for (int a = 0; a < arity(); ++a) box.axes[a] = {first_bits(region, a), 0, region[a].size()};
-  const Bits stride = region[0].size() / count;
+  const Bits stride = region[swept].size() / count;
   if (stride == 0) return add_box(box);
   // Shares of two lengths cover the extent exactly.
-  const Bits first = box.axes[0].first;
-  box.count = static_cast<u64>(region[0].size() % count);
-  box.axes[0] = {first, stride + 1, stride + 1, ~0ULL};
+  const Bits first = box.axes[swept].first;
+  box.count = static_cast<u64>(region[swept].size() % count);
+  box.axes[swept] = {first, stride + 1, stride + 1, ~0ULL};
   add_box(box);
-  box.axes[0] = {first + box.count * (stride + 1), stride, stride, ~0ULL};
+  box.axes[swept] = {first + box.count * (stride + 1), stride, stride, ~0ULL};
   box.count = count - box.count;
   add_box(box);
 }

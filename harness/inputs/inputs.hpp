@@ -32,8 +32,8 @@ class Inputs {
   // Each input `repeats` times running, to try it at several positions of a batch.
   void add_listed(std::vector<Args> list, int repeats = 1);
   void add_whole(const Region& region);
-  // Spread evenly over the first argument, with a random step within each share, and at random over the others.
-  void add_sampled(const Region& region, u64 count);
+  // Spread evenly over the `swept` argument, with a random step within each share, and at random over the others.
+  void add_sampled(const Region& region, u64 count, int swept = 0);
   void add_box(Box box);
 
   [[nodiscard]] Args at(const Box& box, u64 n) const;

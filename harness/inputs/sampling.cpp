@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "functions/screen/recurrence.hpp"
 #include "reference/formats.hpp"
 
 namespace ulpscope {
@@ -50,7 +51,7 @@ double weight_of(const Region& region, const Grid& grid, const Extent& domain) {
 }
 
 // A region smaller than its share is taken whole, and the others divide what that leaves.
-void distribute(Inputs& inputs, const std::vector<Share>& shares, u64 count) {
+void distribute(Inputs& inputs, const std::vector<Share>& shares, u64 count, int swept) {
   std::vector<size_t> order(shares.size());
   std::iota(order.begin(), order.end(), 0);
   std::vector<double> sizes;
@@ -69,7 +70,17 @@ void distribute(Inputs& inputs, const std::vector<Share>& shares, u64 count) {
     count -= counts[i];
     weight -= shares[i].weight;
   }
-  for (size_t i = 0; i < shares.size(); ++i) inputs.add_sampled(shares[i].region, counts[i]);
+  for (size_t i = 0; i < shares.size(); ++i) inputs.add_sampled(shares[i].region, counts[i], swept);
+}
+
+std::vector<Share> one_for_each_order(const std::vector<Share>& shares) {
+  std::vector<Share> parts;
+  for (const Share& share : shares) {
+    const Extent orders = share.region[0];
+    for (Bits order = orders.low; order <= orders.high; ++order)
+      parts.push_back({{Extent{order, order}, share.region[1]}, share.weight / static_cast<double>(orders.size())});
+  }
+  return parts;
 }
 
 Extent binade(const Scale& scale, int exponent, bool negative) {
@@ -183,7 +194,11 @@ void add_samples(Inputs& inputs, const Overload& overload, u64 count, u64 seed) 
     const u64 each = count / 1024;
     for (int i = 0; i < 64; ++i, count -= each) add_whole_powers(inputs, random, each);
   }
-  distribute(inputs, shares, count);
+  // Neighbouring inputs then share their recurrence's length and their piece of a table, and a limit that depends on
+  // the order is one number for a whole box. A smaller sample would leave the boxes too small.
+  const bool by_order = overload.recipe == Recipe::recurrence && count > 1 << 20 && grid.scales[0].range &&
+                        grid.scales[0].range->size() <= 2 * highest_order + 1;
+  distribute(inputs, by_order ? one_for_each_order(shares) : shares, count, by_order ? 1 : 0);
 }
 
 }  // namespace ulpscope

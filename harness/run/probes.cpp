@@ -26,6 +26,15 @@ Interval interval_of(const Format& format, Bits first, Bits last) {
           std::max(a.to_double(MPFR_RNDU), b.to_double(MPFR_RNDU))};
 }
 
+// The least and greatest bit pattern that one argument takes in a box that is not listed.
+Extent bits_of(const Box& box, int argument) {
+  const Axis<Bits>& axis = box.axes[argument];
+  const bool wraps = axis.mask != ~0ULL;
+  const u64 first = wraps ? 0 : box.begin >> axis.shift;
+  const u64 last = wraps ? axis.mask : (box.begin + box.count - 1) >> axis.shift;
+  return {axis.first + first * axis.stride, axis.first + last * axis.stride + std::max<Bits>(axis.jitter, 1) - 1};
+}
+
 Intervals intervals_of(const Inputs& inputs, const Box& box) {
   Intervals intervals{};
   for (int a = 0; a < inputs.arity(); ++a) {
@@ -42,12 +51,8 @@ Intervals intervals_of(const Inputs& inputs, const Box& box) {
           format.is_nan(low) || format.is_nan(high) ? Interval{-HUGE_VAL, HUGE_VAL} : interval_of(format, low, high);
       continue;
     }
-    const Axis<Bits>& axis = box.axes[a];
-    const bool wraps = axis.mask != ~0ULL;
-    const u64 first = wraps ? 0 : box.begin >> axis.shift;
-    const u64 last = wraps ? axis.mask : (box.begin + box.count - 1) >> axis.shift;
-    intervals[a] = interval_of(format, axis.first + first * axis.stride,
-                               axis.first + last * axis.stride + std::max<Bits>(axis.jitter, 1) - 1);
+    const Extent bits = bits_of(box, a);
+    intervals[a] = interval_of(format, bits.low, bits.high);
   }
   return intervals;
 }
@@ -55,9 +60,8 @@ Intervals intervals_of(const Inputs& inputs, const Box& box) {
 // A box cannot be cut along its second argument without changing its inputs, so the judge is told which of those
 // values to pass over: the runs at either end where the condition certainly fails.
 std::array<u64, 2> window_of(const Formula& where, const Box& box, const Format& format, Intervals intervals) {
-  const Axis<Bits>& axis = box.axes[1];
-  const auto first = static_cast<u64>(axis.first);
-  const auto last = static_cast<u64>(axis.first + axis.mask * axis.stride + std::max<Bits>(axis.jitter, 1) - 1);
+  const auto first = static_cast<u64>(bits_of(box, 1).low);
+  const auto last = static_cast<u64>(bits_of(box, 1).high);
   const auto failing = [&](bool from_last) {
     u64 count = 0;
     for (u64 more = std::bit_floor(last - first + 1); more != 0; more /= 2) {
@@ -104,7 +108,7 @@ void Probes::mark(const Inputs& inputs, Box box, std::vector<Box>& marked) const
     if (where && where->arity() > 1 && applies.low <= 0 && !box.listed && box.count > least_worth_cutting / 8 &&
         signature_.args[1].width <= 64) {
       box.windows[p] = window_of(*where, box, signature_.args[1], intervals);
-      if (box.windows[p][1] - box.windows[p][0] < box.axes[1].jitter - 1) continue;
+      if (box.windows[p][1] - box.windows[p][0] < bits_of(box, 1).size() - 1) continue;
     }
     // Once a bound is this large, hardly any error comes near it.
     loose = loose || (applies.low <= 0 && applies.high >= 0) ||

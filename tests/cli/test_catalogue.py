@@ -94,6 +94,12 @@ def test_bessel_functions_of_any_order_are_screened_up_to_the_highest(ulpscope):
     assert beyond["undecided"] == beyond["inputs"] < 100_000
 
 
+def test_a_limit_that_depends_on_the_order_is_screened(ulpscope):
+    words = ("yn", "--type", "f32", "--range", "4:7", "--range", "2:12", "--limits", "cuda", "--expr", "ynf(x, y)")
+    result = ulpscope.result(*words, "--samples", "2e6", expect=None)
+    assert all(0 < probe["ratio"] for probe in result["probes"]) and result["mpfr_calls"] < 1000
+
+
 @pytest.mark.parametrize(
     "function, arguments, real, imag, expected",
     [
