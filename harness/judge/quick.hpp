@@ -82,6 +82,8 @@ class QuickJudge {
   // Right results where the value is a number of the format, or as good as one.
   Mask<V> flat(Mask<V> held) {
     held &= estimate_.flat & same(y_, estimate_.hi);
+    // A saturating format may have infinities, but they are never right.
+    if (rules_.format.saturates) held &= size_of(y_) != ULPSCOPE_INFINITY;
     if (!rules_.accepts_negligible) held &= (estimate_.lo == 0.0) & L::every(rules_.accepts_exact);
     tally_.has_zero |= L::any(held);
     return held;

@@ -27,14 +27,26 @@ std::string other_number(const std::string& key) {
   return key.ends_with('s') ? key.substr(0, key.size() - 1) : key + "s";
 }
 
+// The length of the string or comment that starts the text, or else 1.
+size_t token_length(std::string_view text) {
+  if (text[0] == '#') return std::min(text.find('\n'), text.size());
+  if (text[0] != '"' && text[0] != '\'') return 1;
+  const bool long_form = text.starts_with(std::string(3, text[0]));
+  const std::string_view quote = text.substr(0, long_form ? 3 : 1);
+  size_t end = quote.size();
+  while (end < text.size() && !text.substr(end).starts_with(quote)) end += text[0] == '"' && text[end] == '\\' ? 2 : 1;
+  // A long string may end in quotes of its own.
+  return std::min(long_form ? text.find_first_not_of(text[0], end) : end + 1, text.size());
+}
+
 // The parser recurses once for each part of a dotted key, and would overflow its stack.
 void refuse_deep_keys(std::string_view text, const std::string& name) {
-  int line = 1;
   int dots = 0;
-  for (const char c : text) {
-    line += c == '\n' ? 1 : 0;
-    dots = c == '\n' ? 0 : dots + (c == '.' ? 1 : 0);
-    if (dots > 1000) throw UsageError(fmt::format("{}:{}: the line is over the limit of 1000 dots", name, line));
+  for (size_t at = 0; at < text.size(); at += token_length(text.substr(at))) {
+    dots = text[at] == '\n' ? 0 : dots + (text[at] == '.' ? 1 : 0);
+    if (dots <= 1000) continue;
+    throw UsageError(fmt::format("{}:{}: the line is over the limit of 1000 dots outside strings", name,
+                                 std::ranges::count(text.substr(0, at), '\n') + 1));
   }
 }
 

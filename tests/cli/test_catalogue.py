@@ -81,6 +81,14 @@ def test_bessel_functions_fade_to_either_zero(ulpscope, zero):
     assert faults(ulpscope.result(*words)) == []
 
 
+def test_a_saturating_cast_may_not_give_infinity(ulpscope):
+    fp8 = "ulpscope::E5m2<true>"
+    planted = f"x == -INFINITY ? ulpscope::from_words<{fp8}>((unsigned char)0xfc) : {fp8}(x)"
+    words = ("to_e5m2_sat", "--type", "f32", "--samples", "1e4", "--max-ulp", "0.5")
+    assert faults(ulpscope.result(*words)) == []
+    assert ulpscope.result(*words, "--expr", planted, expect=1)["mismatches"]["spurious_inf"]["count"] == 1
+
+
 def test_a_huge_bessel_order_is_undecided_at_once(ulpscope):
     words = ("eval", "jn", 2_000_000_000, "3e9", "--type", "f64", "--backend", "host", "--expr", "0")
     assert "undecided" in ulpscope(*words, expect=None).stdout

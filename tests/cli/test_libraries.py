@@ -84,6 +84,9 @@ def test_an_adapter_of_the_users_own(ulpscope):
     name = ulpscope.write("mine.toml", adapter + 'expr = "mine::{name}({args})"\n')
     results = ulpscope.results("neg", *SMALL, "--library", name, "--max-ulp", "0")
     assert [result["subject"] for result in results] == ["mine::neg"] * 2
+    table = f"prelude = '''const float table[] = {{{'0.5, ' * 2000}}};'''\n"
+    ulpscope.write(name, adapter + table + 'expr = "-x + 0 * table[1]"\n')
+    assert len(ulpscope.results("neg", *SMALL, "--library", name)) == 2
     ulpscope.write(name, adapter + 'exp = "x"\n')
     assert "mine.toml:7: unknown key 'exp'" in ulpscope("run", "neg", "--library", name, expect=2).stderr
 
