@@ -1,6 +1,6 @@
 #pragma once
 
-// Recipes for pow, atan2 and the Euclidean norms. The angles of infinite arguments are left to MPFR.
+// Recipes for pow, atan2 and the Euclidean norms.
 
 #include "functions/screen/screen.hpp"
 
@@ -83,6 +83,16 @@ template <class V, bool wide>
 inline Estimate<V> estimate_angle(const Screen<wide>& screen, V y, V x) {
   using N = Number<V, wide>;
   const Kernels<wide>& kernels = *screen.kernels;
+  const Mask<V> has_nan = (x != x) | (y != y);
+  const Mask<V> finite = is_finite(x) & is_finite(y);
+  if (!Lanes<V>::all(finite)) {
+    // Beside an infinity, a number is as nothing.
+    const auto shrunk = [&](V side) {
+      return pick(finite, side, flipped(pick(is_finite(side), V{}, splat<V>(1)), side));
+    };
+    x = shrunk(x);
+    y = shrunk(y);
+  }
   const Mask<V> steep = size_of(y) > size_of(x);
   const Split<V> shorter = split_if<wide>(pick(steep, x, y));
   const Split<V> longer = split_if<wide>(pick(steep, y, x));
@@ -106,10 +116,9 @@ inline Estimate<V> estimate_angle(const Screen<wide>& screen, V y, V x) {
   const Estimate<V> estimate = times_power_of_two(angle, size_of(angle.hi) * kernels.arctangent.error, lost);
 
   const Mask<V> tiny = lost < -950.0;
-  const Mask<V> finite = is_finite(x) & is_finite(y);
-  if (!Lanes<V>::any(tiny | (y == 0.0) | !finite)) return estimate;
-  const Estimate<V> of_finite = choose((y == 0.0) & !leftward, exactly(y), choose(tiny, vanishing(y, wide), estimate));
-  return choose(finite, of_finite, choose((x != x) | (y != y), exactly(not_a_number<V>()), unknown<V>()));
+  if (!Lanes<V>::any(tiny | (y == 0.0) | has_nan)) return estimate;
+  const Estimate<V> of_numbers = choose((y == 0.0) & !leftward, exactly(y), choose(tiny, vanishing(y, wide), estimate));
+  return choose(has_nan, exactly(not_a_number<V>()), of_numbers);
 }
 
 template <class V, bool wide>

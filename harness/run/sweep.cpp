@@ -1,6 +1,7 @@
 #include "harness/run/sweep.hpp"
 
 #include <algorithm>
+#include <numbers>
 #include <utility>
 
 #include "harness/system/watch.hpp"
@@ -173,7 +174,10 @@ void Sweep::pilot(const Inputs& inputs, u64 begin, u64 end) {
   // A step that is odd meets every pattern of low bits, and one past a multiple of the positions keeps them in order.
   const u64 period = 2ULL * job_.subject.positions;
   for (u64 count = 1 << 11; count * 64 <= end - begin; count <<= 9) {
-    const u64 step = std::min<u64>((end - begin) / count, 1U << 30) / period * period + 1;
+    // Near a power of two, a step would leave the middle bits of an exhaustive sweep's inputs alike.
+    const double stride =
+        std::min(static_cast<double>(end - begin) / static_cast<double>(count), 0x1p30) / std::numbers::phi;
+    const u64 step = static_cast<u64>(stride) / period * period + 1;
     if (step > 1)
       drive(
           inputs, begin, end, step, [] { return !watch().stop; }, nullptr);

@@ -9,7 +9,9 @@
 #include "harness/judge/quick.hpp"
 #include "harness/judge/simd/vector.hpp"
 
+#ifndef ULPSCOPE_FLAT
 #define ULPSCOPE_FLAT __attribute__((flatten, noinline))
+#endif
 
 namespace ulpscope {
 namespace {  // NOLINT(google-build-namespaces,cert-dcl59-cpp): the types differ with the instruction set
