@@ -49,13 +49,14 @@ Box Lattice::box(Bits phase, Bits width, u64 count, bool negative, Random& rando
   if (as_signed(unit_ * stride) < 0) phase += width;
 
   // From a random float, each convergent in turn takes the phase closer.
-  u64 significand = least + least / 8 + random.below(least / 4);
+  const u64 starts = least - (count - 1) * stride;
+  u64 significand = least + random.below(starts);
   for (const Convergent& convergent : convergents_) {
     const long double moves = std::round(as_signed(phase - unit_ * significand) / convergent.drift);
     if (!(std::abs(moves) * convergent.steps < least / 256.0L)) break;
     significand += static_cast<i64>(moves) * convergent.steps;
   }
-  significand = std::clamp(significand, least, least + least / 2 - 1);
+  significand = std::clamp(significand, least, least + starts - 1);
   Box box{.count = count};
   const Bits size = (Bits(exponent_ - format_.emin) << (format_.precision - 1)) + significand;
   box.axes[0] = {format_.with_sign(size, negative), stride, 0, ~0ULL};

@@ -15,6 +15,10 @@ class Lattice {
   // `count` floats whose phases start near `phase` and spread over about `width`, if the binade has that many.
   [[nodiscard]] Box box(Bits phase, Bits width, u64 count, bool negative, Random& random) const;
 
+  [[nodiscard]] Bits phase_of(Bits bits) const {
+    return unit_ * (bits % format_.min_normal<Bits>() + format_.min_normal<Bits>());
+  }
+
  private:
   struct Convergent {
     u64 steps;

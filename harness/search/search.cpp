@@ -6,187 +6,186 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
-#include "harness/search/terrain.hpp"
+#include "harness/search/methods.hpp"
+#include "harness/search/moves.hpp"
+#include "harness/search/survey.hpp"
+#include "harness/search/trials.hpp"
+#include "reference/support/parallel.hpp"
 
 namespace ulpscope {
 namespace {
 
-constexpr double survey_share = 0.2;
-constexpr double generation_share = 0.012;
-constexpr double last_lines = 3;
+// Of the budget.
+constexpr double survey_share = 0.1;
+constexpr double strips_share = 0.05;
+constexpr double generation_share = 0.008;
 
-constexpr size_t elite_size = 12;
-
-struct Line {
-  std::vector<Site> parents;  // the best of the last generation
-  std::vector<Site> elite;    // the best of all, which show where the tail is heaviest
-
-  // Luck in one sample should not keep a line alive for ever.
-  [[nodiscard]] double promise() const { return elite[0].error + elite[elite.size() / 2].error; }
-};
+constexpr double one_line_from = 0.8;  // of the way through the generations
+// A small space, or one that needs MPFR, is used up long before a large budget.
+constexpr int most_generations = 400;
 
 class Search {
  public:
   Search(const Job& job, const Preparation& preparation, Sweep& sweep, Ledger& ledger, Clock::time_point start)
       : job_(job),
-        preparation_(preparation),
-        sweep_(sweep),
+        budget_(*job.search),
+        screened_(preparation.screen != nullptr),
         ledger_(ledger),
         start_(start),
         terrain_(job, preparation),
-        random_(job.seed + 1),
-        next_(preparation.inputs->end()) {}
+        trials_(job, preparation, terrain_, sweep, [this] { return is_timed() ? go_on() : !watch().stop; }),
+        methods_(terrain_.arity, sweep.is_on_host(), is_timed()),
+        random_(job.seed + 1) {}
 
   std::vector<Growth> run() {
     note_growth();
     std::vector<Line> lines = survey();
     const auto first_lines = static_cast<double>(lines.size());
     const double begun = spent();
-    while (!lines.empty() && go_on()) {
-      const double age = std::min((spent() - begun) / (1 - begun) / 0.85, 1.0);
-      std::ranges::stable_sort(lines, std::greater(), &Line::promise);
-      lines.resize(std::min(lines.size(),
-                            static_cast<size_t>(std::ceil(first_lines * std::pow(last_lines / first_lines, age)))));
-      breed(lines);
+    for (int generation = 0; generation < most_generations && !lines.empty() && go_on(); ++generation) {
+      const double progress = std::max((spent() - begun) / (1 - begun), 1.0 * generation / most_generations);
+      const double places = std::pow(first_lines, std::max(1 - progress / one_line_from, 0.0));
+      thin_out(lines, std::lround(places), 1 - progress, terrain_);
+      // Hunts use few inputs, so they stop while there are still generations enough to finish a count.
+      if (trials_.can_hunt() && generation < most_generations * 2 / 3 &&
+          methods_.are_ready(progress, inputs_in(generation_share) / static_cast<double>(lines.size()))) {
+        breed_by_best_method(lines);
+      } else {
+        adopt(lines, sampled_generation(lines), terrain_);
+      }
     }
-    if (growth_.back().inputs != done()) growth_.push_back({done(), seconds_since(start_), growth_.back().max_ulp});
+    if (growth_.back().inputs != trials_.done())
+      growth_.push_back({trials_.done(), seconds_since(start_), growth_.back().max_ulp});
     return growth_;
   }
 
  private:
-  [[nodiscard]] u64 done() const { return next_ - preparation_.inputs->begin(); }
+  [[nodiscard]] bool is_timed() const { return budget_.inputs == 0; }
 
   [[nodiscard]] double spent() const {
-    const Budget& budget = *job_.search;
-    return budget.inputs != 0 ? static_cast<double>(done()) / static_cast<double>(budget.inputs)
-                              : seconds_since(start_) / budget.seconds;
+    return is_timed() ? seconds_since(start_) / budget_.seconds
+                      : static_cast<double>(trials_.done()) / static_cast<double>(budget_.inputs);
   }
 
-  // A small space is used up long before a large budget.
-  [[nodiscard]] bool go_on() const { return spent() < 1 && generations_ < 2000 && !watch().stop; }
+  [[nodiscard]] bool go_on() const { return spent() < 1 && !watch().stop; }
 
-  // How many inputs make this share of the budget.
+  // How many sampled inputs make this share of the budget.
   [[nodiscard]] double inputs_in(double share) const {
-    const Budget& budget = *job_.search;
-    return std::min(share, 1 - spent()) *
-           (budget.inputs != 0 ? static_cast<double>(budget.inputs) : rate_ * budget.seconds);
+    return std::max(std::min(share, 1 - spent()), 0.0) *
+           (is_timed() ? rate_ * budget_.seconds : static_cast<double>(budget_.inputs));
   }
 
+  [[nodiscard]] u64 each_of(size_t sites, double share) const {
+    return static_cast<u64>(std::max(std::ceil(inputs_in(share) / static_cast<double>(sites)), 1.0));
+  }
+
+  // How many sites a generation samples.
   [[nodiscard]] size_t population() const {
-    return static_cast<size_t>(std::clamp(std::pow(inputs_in(generation_share), 0.4) * 1.5, 16.0, 2048.0));
+    const double inputs = inputs_in(generation_share);
+    const double least = std::clamp(inputs / 128, 16.0, 256.0);
+    return static_cast<size_t>(std::clamp(1.3 * std::pow(inputs, 0.4), least, 2048.0));
   }
 
   void note_growth() {
     const std::vector<Ledger::Entry> worst = ledger_.worst();
     const double most = worst.empty() ? 0 : worst[0].verdict.score.ulp;
-    if (growth_.empty() || most > growth_.back().max_ulp) growth_.push_back({done(), seconds_since(start_), most});
+    if (growth_.empty() || most > growth_.back().max_ulp)
+      growth_.push_back({trials_.done(), seconds_since(start_), most});
     watch().total = 1000;
     watch().done = static_cast<u64>(std::min(spent(), 1.0) * 1000);
   }
 
-  // Sets each site's error from a sample of this size.
-  void visit(std::vector<Site>& sites, u64 count) {
+  std::vector<Site> sampled(std::vector<Site> sites, u64 count, Trials::Pins pins) {
     const Clock::time_point begun = Clock::now();
-    Inputs inputs(preparation_.inputs->grid, job_.seed, next_);
-    std::vector<u64> ends;
-    for (const Site& site : sites) {
-      terrain_.sample(site, count, inputs, random_);
-      ends.push_back(inputs.end());
-    }
-    preparation_.probes.mark(inputs);
-    std::vector<Extremes> extremes;
-    const u64 end = job_.search->inputs == 0
-                        ? inputs.end()
-                        : std::min(inputs.end(), preparation_.inputs->begin() + job_.search->inputs);
-    next_ = sweep_.run(
-        inputs, next_, end, [this] { return job_.search->inputs != 0 ? !watch().stop : go_on(); }, &extremes);
-    for (size_t s = 0, box = 0; s < sites.size(); ++s) {
-      const double before = sites[s].error;
-      sites[s].error = 0;
-      for (; box < extremes.size() && inputs.boxes[box].index < ends[s]; ++box) {
-        if (extremes[box].high == 0) continue;
-        sites[s].error =
-            std::max({sites[s].error, Extremes::error_of(extremes[box].low), Extremes::error_of(extremes[box].high)});
-      }
-      sites[s].climbing = before > 0 && sites[s].error > 1.3 * before;
-    }
+    trials_.sample(sites, count, pins, random_);
     rate_ = static_cast<double>(count * sites.size()) / seconds_since(begun);
     note_growth();
+    return sites;
+  }
+
+  std::vector<Site> surveyed(const std::vector<Site>& sites, u64 count) {
+    return sampled(sites, count, {sites.size(), std::min<size_t>(sites.size() / 12, 256)});
   }
 
   std::vector<Line> survey() {
     std::vector<Args> known = job_.retries;
     for (const Ledger::Entry& entry : ledger_.worst()) known.push_back(entry.sample.args);
-    const bool timed = job_.search->inputs == 0;
-    const u64 most = !preparation_.screen ? 512
-                     : timed              ? ~0ULL
-                                          : static_cast<u64>(std::max(inputs_in(survey_share), 0.0)) / 256 + 16;
-    std::vector<Site> sites = terrain_.survey(known, most, random_);
-    if (sites.empty() || !go_on()) return {};
-    const auto share_of = [&](double inputs) {
-      return static_cast<u64>(std::max(inputs / static_cast<double>(sites.size()), 1.0));
-    };
-    // A timed search first finds its pace, which also sets the bars.
-    for (u64 count = preparation_.screen ? 16 : 1; timed && go_on(); count *= 8) {
-      visit(sites, count);
-      if (count * 16 > share_of(inputs_in(survey_share))) break;
-    }
-    if (go_on()) visit(sites, share_of(inputs_in(survey_share)));
+    const u64 most = !screened_ ? 512 : is_timed() ? ~0ULL : static_cast<u64>(inputs_in(survey_share)) / 256 + 16;
+    const std::vector<Site> planned = survey_sites(terrain_, known, most, random_);
+    if (planned.empty() || !go_on()) return {};
 
-    // Half of the lines start at the best sites of all, and half at the best of other families.
-    std::ranges::stable_sort(sites, std::greater(), &Site::error);
-    const size_t wanted = population() / 2;
-    std::map<int, int> taken;
-    std::vector<Line> lines;
-    for (Site& site : sites) {
-      site.climbing = false;
-      if (lines.size() < wanted && taken[site.family]++ < (lines.size() < wanted / 2 ? 3 : 1))
-        lines.push_back({{site}, {site}});
+    // A timed search finds its pace by ever larger surveys, which also set the bars.
+    const double end = spent() + survey_share;
+    std::vector<Site> sites;
+    for (u64 count = is_timed() ? 1 + 15 * screened_ : each_of(planned.size(), survey_share), last = 0; count > last;) {
+      sites = surveyed(planned, count);
+      last = count;
+      if (is_timed()) count = std::min(each_of(planned.size(), end - spent()), 16 * count);
     }
+
+    std::vector<Line> lines(sites.begin(), sites.end());
+    const std::vector<Site> strips = sites_under_powers_of_two(terrain_, sites, random_);
+    if (!strips.empty() && go_on()) {
+      for (const Site& site : surveyed(strips, each_of(std::max(strips.size(), sites.size() / 4), strips_share)))
+        lines.emplace_back(site);
+    }
+    thin_out(lines, population() / 2, 1, terrain_);
     return lines;
   }
 
-  void breed(std::vector<Line>& lines) {
-    ++generations_;
-    const size_t brood = std::max<size_t>(population() / lines.size(), 3);
-    const auto count = static_cast<u64>(
-        std::max(std::ceil(inputs_in(generation_share) / static_cast<double>(brood * lines.size())), 2.0));
-    std::vector<Site> children;
-    for (const Line& line : lines) {
-      for (size_t i = 0; i < brood; ++i) {
-        const auto any_of = [&](const std::vector<Site>& sites) -> const Site& {
-          return sites[random_.below(1 + random_.below(sites.size()))];
-        };
-        const Site& parent = any_of(i % 3 == 0 ? line.parents : line.elite);
-        children.push_back(i % 3 == 2 ? terrain_.between(parent, any_of(line.elite), count, random_)
-                                      : terrain_.near(parent, count, random_));
-      }
-    }
-    visit(children, count);
-    auto first = children.begin();
-    for (Line& line : lines) {
-      line.parents.assign(first, first + static_cast<long>(brood));
-      first += static_cast<long>(brood);
-      std::ranges::stable_sort(line.parents, std::greater(), &Site::error);
-      line.parents.resize(1 + brood / 8);
-      line.elite.insert(line.elite.end(), line.parents.begin(), line.parents.end());
-      std::ranges::stable_sort(line.elite, std::greater(), &Site::error);
-      line.elite.resize(std::min(line.elite.size(), elite_size));
-    }
+  std::vector<Site> children_of(const std::vector<Line>& lines, size_t brood, u64 count) {
+    std::vector<Site> children(brood * lines.size());
+    const u64 seed = random_.next();
+    parallel_for(children.size(), [&](size_t i) {
+      Random own(seed + i);
+      const Line& line = lines[i / brood];
+      const Site& parent = line.any_parent(own);
+      children[i] = child_of(terrain_, parent, line.any_parent(own), count, own);
+    });
+    return children;
+  }
+
+  // These two return the generation's children, once tried.
+  std::vector<Site> sampled_generation(const std::vector<Line>& lines) {
+    const size_t brood = std::max<size_t>(population() / lines.size(), 2);
+    const u64 count = each_of(brood * lines.size(), generation_share);
+    return sampled(children_of(lines, brood, count), count, {brood, Line::favourites_among(brood)});
+  }
+
+  std::vector<Site> hunted_generation(const std::vector<Line>& lines, Method& method) {
+    const size_t hunts = methods_.hunts_in_generation(method, inputs_in(generation_share));
+    std::vector<Site> children = children_of(lines, hunts / lines.size() + 1, 0);
+    const u64 before = trials_.done();
+    trials_.hunt(children, lines, method, random_);
+    method.inputs = static_cast<double>(trials_.done() - before) / static_cast<double>(children.size());
+    note_growth();
+    return children;
+  }
+
+  void breed_by_best_method(std::vector<Line>& lines) {
+    Method& method = methods_.next();
+    const Clock::time_point begun = Clock::now();
+    const bool samples = method.kind == Method::sample;
+    const std::vector<Site> children = samples ? sampled_generation(lines) : hunted_generation(lines, method);
+    const size_t joined = adopt(lines, children, terrain_);
+    // A search by count must not look at the clock.
+    const double hunted = samples ? 0 : methods_.cost_of(method) * static_cast<double>(children.size());
+    const double share =
+        is_timed() ? seconds_since(begun) / budget_.seconds : hunted / static_cast<double>(budget_.inputs);
+    methods_.charge(std::max(share, generation_share), static_cast<double>(joined) / static_cast<double>(lines.size()));
   }
 
   const Job& job_;
-  const Preparation& preparation_;
-  Sweep& sweep_;
+  Budget budget_;
+  bool screened_;
   Ledger& ledger_;
   Clock::time_point start_;
   Terrain terrain_;
+  Trials trials_;
+  Methods methods_;
   Random random_;
-  u64 next_;
-  double rate_ = 0;  // inputs a second
-  int generations_ = 0;
+  double rate_ = 0;  // sampled inputs a second
   std::vector<Growth> growth_;
 };
 

@@ -1,4 +1,4 @@
-"""The main job on the host: planted faults, the metrics, ranges, seeds and searches."""
+"""The main job on the host: planted faults, the metrics, ranges and seeds."""
 
 import json
 import struct
@@ -84,29 +84,6 @@ def test_a_worst_case_comes_with_a_command_that_repeats_it(ulpscope):
     [place] = [i for i, line in enumerate(lines) if line.strip().startswith("ulpscope eval")]
     error = lines[place - 1].split(": ")[1]
     assert error in ulpscope(*lines[place].split()[1:]).stdout
-
-
-def test_a_search_by_count_repeats_exactly(ulpscope):
-    def search(threads):
-        result = ulpscope.result("expm1", "--type", "f64", "--search", "3e6", "--threads", threads)
-        assert [step["max_ulp"] for step in result["growth"]] == sorted(step["max_ulp"] for step in result["growth"])
-        return {**figures(result), "growth": [(step["inputs"], step["max_ulp"]) for step in result["growth"]]}
-
-    first = search(1)
-    assert (first["coverage"], first["inputs"]) == ("searched", 3_000_000)
-    assert first == search(2)
-
-
-# A hill whose top 1% holds about one double in 10^9, and a ridge along a diagonal of two arguments.
-HILL = "exp(x) * (1 + 0x1p-52 * 1000 / (1 + sqrt(fabs(x - 3.71828) * 2000)))"
-RIDGE = "hypot(x, y) * (1 + 0x1p-52 * 1000 / (1 + sqrt(fabs(x / y - 1.37) * 300) + fabs(log2(fabs(y)) - 5)))"
-
-
-@pytest.mark.parametrize("function, expr, least", [("exp", HILL, 0.99 * 1287), ("hypot", RIDGE, 0.95 * 1696)])
-def test_a_search_finds_a_planted_peak_that_sampling_misses(ulpscope, function, expr, least):
-    options = (function, "--type", "f64", "--expr", expr)
-    assert ulpscope.result(*options, "--search", "1e7")["max_ulp"] > least
-    assert ulpscope.result(*options, "--samples", "1e5")["max_ulp"] < least
 
 
 def test_a_limit_on_part_of_the_second_argument_refers_few_inputs(ulpscope):

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "harness/run/sweep.hpp"
+#include "harness/search/lines.hpp"
+#include "harness/search/methods.hpp"
+#include "harness/search/tried.hpp"
+
+namespace ulpscope {
+
+// Tries sites on the subject, by sampling, enumerating or hunting in them, and sets their errors.
+class Trials {
+ public:
+  Trials(const Job& job, const Preparation& preparation, const Terrain& terrain, Sweep& sweep,
+         std::function<bool()> go_on);
+
+  [[nodiscard]] bool can_hunt() const;
+  // How many inputs have been judged, the edge cases included.
+  [[nodiscard]] u64 done() const { return done_; }
+
+  // The best few in each brood, which is a run of so many sites, shrink to their worst inputs.
+  struct Pins {
+    size_t brood;
+    size_t few;
+  };
+
+  // With up to `count` inputs each.
+  void sample(std::span<Site> sites, u64 count, Pins pins, Random& random);
+  // The sites are the lines' broods in turn. Ranges of phases are passed over.
+  void hunt(std::span<Site> sites, std::span<const Line> lines, const Method& method, Random& random);
+
+ private:
+  [[nodiscard]] u64 left() const;
+  [[nodiscard]] u64 affordable(const Site& site, u64 count, Random& random) const;
+  u64 avoid_repeats(Site& site, u64 count, Random& random);
+  void pin(std::span<Site> sites, Pins pins, const Inputs& inputs, const std::vector<size_t>& worst_boxes);
+
+  const Job& job_;
+  const Preparation& preparation_;
+  const Terrain& terrain_;
+  Sweep& sweep_;
+  std::function<bool()> go_on_;
+  Tried tried_;
+  u64 next_index_;
+  u64 done_;
+};
+
+}  // namespace ulpscope
