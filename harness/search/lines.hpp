@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "harness/search/terrain.hpp"
+#include "harness/search/terrain/terrain.hpp"
 
 namespace ulpscope {
 

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "harness/search/hunt.hpp"
+#include "harness/search/hunts/hunt.hpp"
 
 namespace ulpscope {
 namespace {

@@ -8,8 +8,8 @@
 #include <cmath>
 
 #include "harness/search/methods.hpp"
-#include "harness/search/moves.hpp"
-#include "harness/search/survey.hpp"
+#include "harness/search/terrain/moves.hpp"
+#include "harness/search/terrain/survey.hpp"
 #include "harness/search/trials.hpp"
 #include "reference/support/parallel.hpp"
 

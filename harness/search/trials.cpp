@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "harness/search/hunt.hpp"
+#include "harness/search/hunts/hunt.hpp"
 #include "reference/formats.hpp"
 #include "reference/support/parallel.hpp"
 

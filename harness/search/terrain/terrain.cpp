@@ -1,4 +1,4 @@
-#include "harness/search/terrain.hpp"
+#include "harness/search/terrain/terrain.hpp"
 
 #include <algorithm>
 

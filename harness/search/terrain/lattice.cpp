@@ -1,4 +1,4 @@
-#include "harness/search/lattice.hpp"
+#include "harness/search/terrain/lattice.hpp"
 
 #include <algorithm>
 #include <utility>

@@ -1,4 +1,4 @@
-#include "harness/search/phases.hpp"
+#include "harness/search/terrain/phases.hpp"
 
 #include <algorithm>
 #include <numbers>
@@ -10,6 +10,7 @@ namespace {
 
 constexpr int least_exponent = 12;
 constexpr size_t most_boxes = 32;
+constexpr Bits half_turn = Phases::turn / 2;
 constexpr long double radians_in_step = 2 * std::numbers::pi_v<long double> / Phases::turn;
 
 }  // namespace
@@ -65,7 +66,7 @@ void Phases::pin(Site& site, Bits bits) const {
 
 Extent Phases::unfolded(const Site& site, u64 half_turns) const {
   const auto order_of = [&](Bits phase) {
-    const auto size = static_cast<double>(static_cast<long double>(phase + half_turns * turn / 2) * radians_in_step);
+    const auto size = static_cast<double>(static_cast<long double>(phase + half_turns * half_turn) * radians_in_step);
     const Bits bits = scale_.format == binary64() ? to_bits(size) : std::bit_cast<u32>(static_cast<float>(size));
     return to_order(scale_.format, scale_.format.with_sign(bits, site.negative));
   };

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "harness/run/measure.hpp"
-#include "harness/search/contours.hpp"
-#include "harness/search/phases.hpp"
+#include "harness/search/terrain/contours.hpp"
+#include "harness/search/terrain/phases.hpp"
 
 namespace ulpscope {
 

@@ -3,8 +3,8 @@
 #include <vector>
 
 #include "harness/run/job.hpp"
-#include "harness/search/lattice.hpp"
 #include "harness/search/site.hpp"
+#include "harness/search/terrain/lattice.hpp"
 
 namespace ulpscope {
 

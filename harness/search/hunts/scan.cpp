@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
-#include "harness/search/hunt.hpp"
-#include "harness/search/quadratic.hpp"
+#include "harness/search/hunts/hunt.hpp"
+#include "harness/search/hunts/quadratic.hpp"
 
 namespace ulpscope {
 namespace {

@@ -1,4 +1,4 @@
-#include "harness/search/moves.hpp"
+#include "harness/search/terrain/moves.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "harness/search/survey.hpp"
+#include "harness/search/terrain/survey.hpp"
 
 #include <algorithm>
 

@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "harness/search/hunt.hpp"
-#include "harness/search/quadratic.hpp"
+#include "harness/search/hunts/hunt.hpp"
+#include "harness/search/hunts/quadratic.hpp"
 
 namespace ulpscope {
 namespace {

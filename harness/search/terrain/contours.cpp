@@ -1,4 +1,4 @@
-#include "harness/search/contours.hpp"
+#include "harness/search/terrain/contours.hpp"
 
 #include "reference/formats.hpp"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "harness/search/terrain.hpp"
+#include "harness/search/terrain/terrain.hpp"
 
 namespace ulpscope {
 
