@@ -35,7 +35,7 @@ double Methods::cost_of(const Method& method) const {
 
 // A GPU's are longer, because the last hunts of each wait out many round trips.
 size_t Methods::hunts_in_generation(const Method& method, double inputs) const {
-  return static_cast<size_t>(std::min((on_host_ ? 1 : 3) * inputs / cost_of(method), 8192.0));
+  return static_cast<size_t>((on_host_ ? 1 : 3) * inputs / cost_of(method));
 }
 
 Method& Methods::next() {

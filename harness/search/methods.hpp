@@ -11,7 +11,8 @@ struct Method {
 
   Kind kind = sample;
   size_t pool = 0;    // of a sieve
-  double inputs = 0;  // that one hunt has lately taken
+  double inputs = 0;  // that one hunt took in its last generation
+  size_t hunts = 0;   // in that generation
 };
 
 // Shares generations between methods, by what each has lately yielded for its cost.

@@ -24,6 +24,7 @@ constexpr double generation_share = 0.008;
 constexpr double one_line_from = 0.8;  // of the way through the generations
 // A small space, or one that needs MPFR, is used up long before a large budget.
 constexpr int most_generations = 400;
+constexpr size_t most_hunts_at_once = 8192;  // each holds some kilobytes
 
 class Search {
  public:
@@ -52,7 +53,7 @@ class Search {
           methods_.are_ready(progress, inputs_in(generation_share) / static_cast<double>(lines.size()))) {
         breed_by_best_method(lines);
       } else {
-        adopt(lines, sampled_generation(lines), terrain_);
+        breed_by_sampling(lines);
       }
     }
     if (growth_.back().inputs != trials_.done())
@@ -146,31 +147,37 @@ class Search {
     return children;
   }
 
-  // These two return the generation's children, once tried.
-  std::vector<Site> sampled_generation(const std::vector<Line>& lines) {
+  // These two return how many children joined an elite.
+  size_t breed_by_sampling(std::vector<Line>& lines) {
     const size_t brood = std::max<size_t>(population() / lines.size(), 2);
     const u64 count = each_of(brood * lines.size(), generation_share);
-    return sampled(children_of(lines, brood, count), count, {brood, Line::favourites_among(brood)});
+    const Trials::Pins pins{brood, Line::favourites_among(brood)};
+    return adopt(lines, sampled(children_of(lines, brood, count), count, pins), terrain_);
   }
 
-  std::vector<Site> hunted_generation(const std::vector<Line>& lines, Method& method) {
-    const size_t hunts = methods_.hunts_in_generation(method, inputs_in(generation_share));
-    std::vector<Site> children = children_of(lines, hunts / lines.size() + 1, 0);
+  size_t breed_by_hunting(std::vector<Line>& lines, Method& method) {
+    const size_t wanted = methods_.hunts_in_generation(method, inputs_in(generation_share));
     const u64 before = trials_.done();
-    trials_.hunt(children, lines, method, random_);
-    method.inputs = static_cast<double>(trials_.done() - before) / static_cast<double>(children.size());
-    note_growth();
-    return children;
+    size_t joined = 0;
+    method.hunts = 0;
+    do {
+      const size_t brood = std::min(wanted - method.hunts, most_hunts_at_once) / lines.size() + 1;
+      std::vector<Site> children = children_of(lines, brood, 0);
+      trials_.hunt(children, lines, method, random_);
+      joined += adopt(lines, children, terrain_);
+      method.hunts += children.size();
+      note_growth();
+    } while (method.hunts < wanted && go_on());
+    method.inputs = static_cast<double>(trials_.done() - before) / static_cast<double>(method.hunts);
+    return joined;
   }
 
   void breed_by_best_method(std::vector<Line>& lines) {
     Method& method = methods_.next();
     const Clock::time_point begun = Clock::now();
-    const bool samples = method.kind == Method::sample;
-    const std::vector<Site> children = samples ? sampled_generation(lines) : hunted_generation(lines, method);
-    const size_t joined = adopt(lines, children, terrain_);
+    const size_t joined = method.kind == Method::sample ? breed_by_sampling(lines) : breed_by_hunting(lines, method);
     // A search by count must not look at the clock.
-    const double hunted = samples ? 0 : methods_.cost_of(method) * static_cast<double>(children.size());
+    const double hunted = methods_.cost_of(method) * static_cast<double>(method.hunts);
     const double share =
         is_timed() ? seconds_since(begun) / budget_.seconds : hunted / static_cast<double>(budget_.inputs);
     methods_.charge(std::max(share, generation_share), static_cast<double>(joined) / static_cast<double>(lines.size()));
