@@ -10,7 +10,7 @@ case $kind in
   cuda)
     for tool in memcheck racecheck initcheck synccheck; do
       compute-sanitizer --tool "$tool" --target-processes all --error-exitcode 1 \
-        build/ulpscope run exp sin pow fma isnan --backend cuda --type f32,f64,f16x2 --samples 2^12 --csv /dev/null
+        build/ulpscope run exp sin pow fma isnan frexp --backend cuda --type f32,f64,f16x2 --samples 2^20 --csv /dev/null
     done
     exit
     ;;

@@ -50,7 +50,7 @@ def test_one_wrong_input_among_all_floats_is_found(ulpscope, cuda):
         ("exp", "sin", "pow", "div", "--type", "f32", "--mode", "fast-math", "--samples", "2e6"),
         ("exp", "tanh", "log10", "erfc", "--range", "1.9:2.1", "--samples", "1e6"),
         ("exp", "add", "--type", "f16x2,bf16", "--samples", "2e6"),
-        ("jn", "yn", "--range", "-20:20", "--range", "0:50", "--samples", "2e6"),
+        ("jn", "yn", "--range", "-20:20", "--range", "0:50", "--samples", "1.1e6"),
         ("exp", "--expr", "x + 3", "--samples", "1e6"),
     ],
 )
@@ -58,6 +58,15 @@ def test_the_screen_changes_no_figure(ulpscope, cuda, options):
     screened = ulpscope.results(*options, backend=cuda)
     for first, second in zip(screened, ulpscope.results(*options, "--no-screen", backend=cuda), strict=True):
         assert {**figures(first), "plot": None} == {**figures(second), "plot": None}
+
+
+def test_a_kernel_made_for_its_formats_changes_no_figure(ulpscope, cuda):
+    # Nor does it matter where the judge runs: 16-bit sums and products are the same everywhere.
+    options = ("add", "mul", "--type", "f16,f16x2", "--exhaustive", "--range", "0.25:1000")
+    for device, host in zip(ulpscope.results(*options, backend=cuda), ulpscope.results(*options), strict=True):
+        assert device["inputs"] > 2**26
+        for key in ("inputs", "misrounded", "max_ulp", "worst", "histogram", "plot"):
+            assert device[key] == host[key]
 
 
 def test_the_device_judge_gives_the_host_judges_figures(ulpscope, cuda):

@@ -17,8 +17,9 @@ namespace ulpscope {
 namespace {
 
 // Two lanes keep a device busy: one's subject and MPFR calls overlap the other's judge.
-constexpr int lanes_per_device = 2;
-constexpr size_t lane_bytes = 1 << 29;
+// A search also makes many small round trips, which more lanes can overlap.
+int lanes_per_device(const Job& job) { return job.search ? 4 : 2; }
+constexpr size_t device_bytes = 1 << 30;
 
 // Below this, opening another device takes longer than it saves.
 u64 inputs_worth_sharing() {
@@ -88,14 +89,15 @@ class Gpu final : public Backend {
     const Module& subject = built_.at(unit.key()).module();
     const Judges judges = request.screen != nullptr ? judges_of(job) : Judges{};
     const size_t most = request.for_host ? request.largest_batch
-                                         : lane_bytes / signature.outputs / std::max(signature.results[0].bytes(), 4);
+                                         : device_bytes / lanes_per_device(job) / signature.outputs /
+                                               std::max(signature.results[0].bytes(), 4);
     const size_t sharing = request.inputs >= inputs_worth_sharing() && !request.for_host ? ordinals_.size() : 1;
     const auto capacity = static_cast<u32>(std::bit_ceil(std::min<u64>(request.inputs / sharing, most)));
     std::vector<LaneSet> by_device(sharing);
     for (size_t i = 0; i < sharing; ++i) {
       Device& device = devices_.try_emplace(ordinals_[i], *vendor_, ordinals_[i]).first->second;
       device.add_lanes(device.load(signature, subject, unit.symbol, judges, request.screen),
-                       request.for_host ? thread_count() : lanes_per_device, capacity, by_device[i]);
+                       request.for_host ? thread_count() : lanes_per_device(job), capacity, by_device[i]);
     }
     // The devices take turns, so that all have work even if there are fewer threads than lanes.
     LaneSet lanes;
