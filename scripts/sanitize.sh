@@ -33,5 +33,7 @@ export ULPSCOPE=$folder/ulpscope ULPSCOPE_CACHE=$folder/test-cache ULPSCOPE_SANI
 status=0
 ctest --test-dir "$folder" --output-on-failure || status=1
 "$PYTHON" -m pytest "$@" || status=1
-if compgen -G "$folder/findings/*" >/dev/null; then cat "$folder"/findings/* && status=1; fi
+# ASan remarks on the stand-in GPU's fibers, whose stacks it does not know. That is no finding.
+remark='^$|ignoring requested __asan_handle_no_return|^False positive error reports may follow|sanitizers/issues/189$'
+if grep -rhvE "$remark" "$folder/findings"; then status=1; fi
 exit "$status"

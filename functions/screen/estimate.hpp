@@ -129,7 +129,7 @@ class Estimator {
         AtHand piece = found;
         use([&](In in, Latitude&) { return evaluate_curved(piece, in.values[0]); }, ReachOf<Expect::curved>{reach});
       }
-    } else if (recipe == Recipe::gamma && size_of(lead) >= (wide ? 0x1p52 : 0x1p23)) {
+    } else if (recipe == Recipe::gamma && size_of(lead) >= (wide ? 0x1p52 : 0x1p23)) {  // NOLINT(*-branch-clone)
       if constexpr (has(Recipe::gamma))
         use([&](In, Latitude&) { return gamma_at_pole<V>(screen.variant); }, ReachOf<Expect::flat>{reach});
     } else if (recipe == Recipe::periodic) {

@@ -17,7 +17,7 @@ Extent Terrain::around(int argument, Bits centre, int width) const {
   const Scale& scale = grid.scales[argument];
   const int bin = scale.bin_of(from_order(scale.format, centre));
   if (bin < 0 || !scale.bins[bin].holds(centre)) return {};
-  const Bits reach = Bits{1} << width >> 1;
+  const Bits reach = Bits{1} << std::clamp(width, 0, 100) >> 1;
   return Extent{centre - std::min(centre, reach), centre + reach} & scale.bins[bin];
 }
 
