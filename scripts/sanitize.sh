@@ -30,7 +30,9 @@ mkdir "$folder/findings"
 options=log_path=$folder/findings/log:handle_segv=0:handle_sigfpe=0:handle_sigbus=0:use_sigaltstack=0
 # As a subject, C's lgamma writes the global signgam, which nothing reads.
 echo 'race:signgam' >"$folder/suppressions"
-export ASAN_OPTIONS=$options UBSAN_OPTIONS=$options TSAN_OPTIONS=$options:suppressions=$folder/suppressions
+export ASAN_OPTIONS=$options UBSAN_OPTIONS=$options
+# A worker ends without joining its threads, on purpose.
+export TSAN_OPTIONS=$options:suppressions=$folder/suppressions:report_thread_leaks=0
 export ULPSCOPE=$folder/ulpscope ULPSCOPE_CACHE=$folder/test-cache ULPSCOPE_SANITIZED=1
 status=0
 ctest --test-dir "$folder" --output-on-failure || status=1
