@@ -224,6 +224,9 @@ std::optional<Piece<wide>> CellFit<wide>::fit(int& halvings) const {
     return {};
   }
 
+  // One bound for a piece that starts at a zero, as log's does at 1, would leave millions of inputs there to MPFR.
+  if (wide && !anchored_ && values_[0].is_zero()) return {};
+
   const long scale = scale_for<wide>(most);
   const double radius = cell_.radius();
   Piece<wide> piece = anchored_piece(scale);
