@@ -55,13 +55,12 @@ class QuickJudge {
 
  private:
   static constexpr double almost_half = 0.5 - 0x1p-30;
-  static constexpr double least_binade = 0x1p-800;
 
   static Mask<V> same(V a, V b) { return (to_bits(a) == to_bits(b)) | ((a != a) & (b != b)); }
 
   V difference() const { return (y_ - estimate_.hi) - estimate_.lo; }
-  V min_normal() const { return binade_of(wide ? estimate_.unscale * rules_.min_normal : splat<V>(rules_.min_normal)); }
-  V per_ulp(V binade) const { return from_bits<V>(rules_.inverse_gap_bits - to_bits(binade)); }
+  V min_normal() const { return rules_.least_binade<wide>(estimate_.unscale); }
+  V per_ulp(V binade) const { return rules_.per_ulp(binade); }
 
   Mask<V> is_no_record(V error, V slack) const {
     Mask<V> below = fused(slack, splat<V>(4), size_of(error)) < rules_.ulp_below;
@@ -95,17 +94,17 @@ class QuickJudge {
     const V size = size_of(y_);
     const V excess = flipped(difference(), y_);
     // The binade of the result's neighbour on the side of the exact value.
-    const V binade =
-        L::larger_size(binade_of(fused(pick(excess > 0.0, splat<V>(-0x1p-53), V{}), size, size)), min_normal());
+    const V binade = rules_.binade_at<wide>(size, excess > 0.0, estimate_.unscale);
     const V error = difference() * per_ulp(binade);
     const V slack = estimate_.error * per_ulp(binade);
     const V exact_size = size - excess;  // negative if the result has the wrong sign
     Mask<V> tied = L::every(false);
     if (expect == Expect::ties && rules_.accepts_ties && L::any(size_of(error) == 0.5)) {
       tied = held & (size_of(error) == 0.5) & (estimate_.error == 0.0) &
-             ((estimate_.lo == 0.0) | (y_ == estimate_.hi)) & (size > least_binade) & !is_odd(size * per_ulp(binade));
+             ((estimate_.lo == 0.0) | (y_ == estimate_.hi)) & (size > least_scaled_binade) &
+             !is_odd(size * per_ulp(binade));
     }
-    held &= (binade > least_binade) & (exact_size > estimate_.error) & is_no_record(error, slack);
+    held &= (binade > least_scaled_binade) & (exact_size > estimate_.error) & is_no_record(error, slack);
     const V distance = rules_.off_centre(error, y_);
     const Mask<V> right = tied | (held & (distance + slack < almost_half));
     if (L::count > 1 && L::all(right)) {
@@ -143,12 +142,11 @@ class QuickJudge {
     const V value = estimate_.hi + estimate_.lo;
     const V size = size_of(value);
     const V rest = flipped((estimate_.hi - value) + estimate_.lo, value);
-    const V binade =
-        L::larger_size(binade_of(fused(pick(rest < 0.0, splat<V>(-0x1p-53), V{}), size, size)), min_normal());
+    const V binade = rules_.binade_at<wide>(size, rest < 0.0, estimate_.unscale);
     const Mask<V> normal = (size - binade) + rest > estimate_.error;
     const V error = difference() * per_ulp(binade);
     const V slack = estimate_.error * per_ulp(binade);
-    held &= (binade > least_binade) & (normal | ((binade == min_normal()) & (result_ != 0.0))) &
+    held &= (binade > least_scaled_binade) & (normal | ((binade == min_normal()) & (result_ != 0.0))) &
             ((binade * 2.0 - size) - rest > estimate_.error) &
             (size + estimate_.error < rules_.largest * estimate_.unscale) & (size_of(result_) < 0x1p1023) &
             is_no_record(error, slack);

@@ -17,6 +17,9 @@ inline bool is_sorted(const Span& span) {
   return span.source == Span::consecutive || (span.source == Span::even && span.axes[0].stride != 0);
 }
 
+// Under this, the reciprocal of a scaled value's ulp might overflow.
+constexpr double least_scaled_binade = 0x1p-800;
+
 // What stays the same for one output through one span.
 struct QuickRules {
   Format format;
@@ -72,6 +75,23 @@ struct QuickRules {
     absolute_below = span.absolute_below * (1 - 0x1p-48);
     centre = nearest ? 0 : screen.rounding == Rounding::up ? 0.5 : -0.5;
     toward_zero = screen.rounding == Rounding::zero;
+  }
+
+  template <bool wide, class V>
+  V least_binade(V unscale) const {
+    return binade_of(wide ? unscale * min_normal : splat<V>(min_normal));
+  }
+
+  // The binade that sets the ulp of a scaled value, which lies at this size or, where `under`, barely under it.
+  template <bool wide, class V>
+  V binade_at(V size, Mask<V> under, V unscale) const {
+    return Lanes<V>::larger_size(binade_of(fused(pick(under, splat<V>(-0x1p-53), V{}), size, size)),
+                                 least_binade<wide>(unscale));
+  }
+
+  template <class V>
+  V per_ulp(V binade) const {
+    return from_bits<V>(inverse_gap_bits - to_bits(binade));
   }
 
   // From a signed error in steps to the distance from the middle of the correct results' errors.

@@ -53,8 +53,8 @@ inline bool judge_steadily(const QuickRules& rules, V least, At at, QuickTally<V
   const V unscale = input.estimate.unscale;
   const V value = input.estimate.hi + input.estimate.lo;
   const V rest = flipped((input.estimate.hi - value) + input.estimate.lo, value);
-  const V binade = binade_of(fused(pick(rest < 0.0, splat<V>(-0x1p-53), V{}), value, value));
-  const V per_ulp = from_bits<V>(rules.inverse_gap_bits - to_bits(binade));
+  const V binade = rules.binade_at<wide>(size_of(value), rest < 0.0, unscale);
+  const V per_ulp = rules.per_ulp(binade);
   const V slack = input.estimate.error * per_ulp;
 
   V lowest = input.result;
@@ -90,11 +90,12 @@ inline bool judge_steadily(const QuickRules& rules, V least, At at, QuickTally<V
   const V margin = fused(worst, splat<V>(Q::error), slack);
   const Mask<V> counted = (V(squares) < 1e6) & (V(off_grid) + margin < 0.5 - 0x1p-30) & (worst < rules.ulp_below) &
                           (worst < clamped(rules.steps_below, 1, 3) - 0.5);
-  const Mask<V> in_binade = (smallest >= binade) & (largest <= binade * 2.0) &
-                            ((smallest - binade) * per_ulp > over + margin) &
-                            ((binade * 2.0 - largest) * per_ulp > under + margin);
-  const Mask<V> ordinary = (binade > 0x1p-800) & (binade >= unscale * rules.min_normal) &
-                           (binade < unscale * rules.top_binade) & (lowest >= rules.range_low) &
+  // Subnormals share the least binade's ulp.
+  const V bottom = pick(binade == rules.least_binade<wide>(unscale), V{}, binade);
+  const V top = at_most(binade * 2.0, unscale * rules.largest);
+  const Mask<V> in_binade = (smallest >= bottom) & (largest <= top) & ((smallest - bottom) * per_ulp > over + margin) &
+                            ((top - largest) * per_ulp > under + margin);
+  const Mask<V> ordinary = (binade > least_scaled_binade) & (smallest > 0.0) & (lowest >= rules.range_low) &
                            (highest <= rules.range_high) & (size_of(least) >= rules.arg_min_normal[0]);
   if (!L::all(counted & in_binade & ordinary)) return false;
   tally.mark(V(low));

@@ -33,11 +33,14 @@ std::string shape_of(const Job& job, bool tailored) {
   const Signature& signature = job.overload.signature;
   const std::span args(signature.args, signature.arity);
   const bool has_variant = job.overload.recipe != Recipe::table && (tailored || std::ranges::all_of(args, is_common));
+  const bool dense = (job.search || job.ranges[0]) && job.overload.recipe < Recipe::power && job.overload.is_wide() &&
+                     args[0] == binary64() && signature.outputs == 1;
   return fmt::format(
-      "#define ULPSCOPE_SHAPE static constexpr bool wide = {}, narrow_args = {}, nearest = {}; static constexpr int "
+      "#define ULPSCOPE_SHAPE static constexpr bool wide = {}, narrow_args = {}, nearest = {}, dense = {}; static "
+      "constexpr int "
       "recipe = {}, variant = {}; static constexpr Signature signature() {{ return {{{}, {}, {{{}}}, {{{}}}, false, "
       "false, {}}}; }}\n",
-      job.overload.is_wide(), signature.has_narrow_args(), job.rounding == Rounding::nearest,
+      job.overload.is_wide(), signature.has_narrow_args(), job.rounding == Rounding::nearest, dense,
       static_cast<int>(job.overload.recipe), has_variant ? static_cast<int>(job.overload.function->variant) : -1,
       signature.arity, signature.outputs, formats_in_code(args, tailored),
       formats_in_code({signature.results, static_cast<size_t>(signature.outputs)}, tailored), signature.packed);

@@ -1,4 +1,5 @@
 #include "harness/judge/gpu/block.cuh"
+#include "harness/judge/gpu/chord.cuh"
 #include "harness/judge/gpu/cursor.cuh"
 #include "harness/judge/steady.hpp"
 
@@ -43,6 +44,9 @@ class QuickPass {
 
   void run() {
     const QuickRules rules[max_outputs] = {{screen_, span_, 0}, {screen_, span_, distinct_outputs - 1}};
+    if constexpr (Shape::dense) {
+      if (rules[0].accepts_runs && has_rounds(8)) judge_by_chord(rules[0]);
+    }
     while (has_rounds(1)) judge_in_piece(rules);
     // A round that is not full is left whole, so that no other needs a test of its end.
     if (n_ < share_.end) {
@@ -100,22 +104,39 @@ class QuickPass {
     return argument(bits[0], 0);
   }
 
-  // One round, or with one output as many as start in the same piece of the table, which then stays in registers.
+  // As many rounds as start within the reach, whose estimates then stay in registers.
+  template <class EstimateAt, class AnyReach>
+  void judge_within(const QuickRules& rules, EstimateAt estimate_at, AnyReach reach) {
+    do {
+      if constexpr (AnyReach::expect == Expect::curved) {
+        while (rules.accepts_runs && judge_as_run(rules, estimate_at, reach)) {
+          end_round();
+          if (!has_rounds(1)) return;
+        }
+        if (!reach.holds(lead())) return;
+      }
+      judge_each(rules, 0, estimate_at, reach);
+      end_round();
+    } while (has_rounds(1) && reach.holds(lead()));
+  }
+
+  // All of the rounds, or none.
+  void judge_by_chord(const QuickRules& rules) {
+    const double first = lead();
+    const u64 last = span_.argument(nullptr, 1, 0, share_.end - 1);
+    Chord chord;
+    bool fits = false;
+    estimator_.template around<double>(screen_, 0, first, [&](auto estimate_at, auto reach) {
+      if constexpr (decltype(reach)::expect != Expect::flat) fits = chord.fit(to_bits(first), last, estimate_at, reach);
+    });
+    if (fits) judge_within(rules, chord, chord.reach);
+  }
+
+  // One round, or with one output as many as start in the same piece of the table.
   void judge_in_piece(const QuickRules (&rules)[max_outputs]) {
     if constexpr (distinct_outputs == 1) {
-      estimator_.template around<double>(screen_, 0, lead(), [&](auto estimate_at, auto reach) {
-        do {
-          if constexpr (decltype(reach)::expect == Expect::curved) {
-            while (rules[0].accepts_runs && judge_as_run(rules[0], estimate_at, reach)) {
-              end_round();
-              if (!has_rounds(1)) return;
-            }
-            if (!reach.holds(lead())) return;
-          }
-          judge_each(rules[0], 0, estimate_at, reach);
-          end_round();
-        } while (has_rounds(1) && reach.holds(lead()));
-      });
+      estimator_.template around<double>(
+          screen_, 0, lead(), [&](auto estimate_at, auto reach) { judge_within(rules[0], estimate_at, reach); });
     } else {
       const Inputs start = cursor_;
       const double first = lead();
