@@ -79,6 +79,8 @@ class Backend {
   [[nodiscard]] virtual std::map<std::string, std::string> environment(const Job& job) = 0;
   // Lanes with a screen last until the next call; others as long as the backend.
   virtual LaneSet open(const Job& job, const LaneRequest& request) = 0;
+  // More lanes like those last opened, if they are a device's.
+  virtual LaneSet more_lanes(int /*count*/, u32 /*capacity*/) { return {}; }
   // After a job's last batch. Throws MeasureError if the subject then shows that it failed.
   virtual void finish() {}
 };

@@ -32,9 +32,8 @@ void Inputs::add_listed(std::vector<Args> list, int repeats) {
   }
 }
 
-Bits Inputs::first_bits(const Region& region, int argument) const {
-  const Format& format = grid.scales[argument].format;
-  return std::min(from_order(format, region[argument].low), from_order(format, region[argument].high));
+Bits least_bits(const Format& format, const Extent& extent) {
+  return std::min(from_order(format, extent.low), from_order(format, extent.high));
 }
 
 int Inputs::bin_of(const Region& region) const {

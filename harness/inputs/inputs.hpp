@@ -12,6 +12,9 @@ namespace ulpscope {
 // Values of each argument, each extent of one sign.
 using Region = std::array<Extent, max_arity>;
 
+// The least bit pattern in an extent of one sign.
+Bits least_bits(const Format& format, const Extent& extent);
+
 // A run of consecutive indices whose inputs follow from a few numbers, or stand in a list.
 struct Box {
   std::array<Axis<Bits>, max_arity> axes{};
@@ -44,8 +47,9 @@ class Inputs {
   [[nodiscard]] int arity() const { return static_cast<int>(grid.scales.size()); }
   [[nodiscard]] u64 stream(u64 index) const { return salt_ + index; }
   [[nodiscard]] long double size_of(const Region& region) const;
-  // The least bit pattern in one argument's extent.
-  [[nodiscard]] Bits first_bits(const Region& region, int argument) const;
+  [[nodiscard]] Bits first_bits(const Region& region, int argument) const {
+    return least_bits(grid.scales[argument].format, region[argument]);
+  }
 
   Grid grid;
   std::vector<Box> boxes;

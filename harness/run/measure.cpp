@@ -111,7 +111,7 @@ Progress measure(const Job& job, const Preparation& preparation, Backend& backen
     now.result.partial = partial;
     return now;
   };
-  Sweep sweep(job, lanes, screen, ledger);
+  const Sweep sweep{job, lanes, screen, ledger};
   sweep.pilot(inputs, next, end);
   while (next < end && !watch().stop) {
     const Clock::time_point round = Clock::now();
@@ -119,8 +119,9 @@ Progress measure(const Job& job, const Preparation& preparation, Backend& backen
         sweep.run(inputs, next, end, [&] { return !watch().stop && seconds_since(round) < seconds_between_reports; });
     if (next < end) report(progress(true));
   }
+  if (job.search && shard.index == 0) blank.growth = search(preparation, sweep, backend, start);
+  // After a search, which must take the same course as the baseline's did.
   if (shard.index == 0 && !watch().stop) sweep.retry(job.retries);
-  if (job.search && shard.index == 0) blank.growth = search(job, preparation, sweep, ledger, start);
   backend.finish();
   return progress(next < end || (job.search && watch().stop));
 }

@@ -139,6 +139,13 @@ void Probes::mark(Inputs& inputs) const {
   for (const std::vector<Box>& some : marked) inputs.boxes.insert(inputs.boxes.end(), some.begin(), some.end());
 }
 
+Box Probes::marked(const Inputs& inputs, const Box& box) const {
+  if (probes_.empty()) return box;
+  std::vector<Box> whole;
+  mark(inputs, box, whole);
+  return whole[0];
+}
+
 std::array<double, probe_count> Probes::bounds_at(const Args& args) const {
   std::array<double, probe_count> bounds{};
   Intervals point{};

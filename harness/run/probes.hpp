@@ -19,6 +19,8 @@ class Probes {
 
   // Sets each box's floors, first cutting it where that makes them tighter.
   void mark(Inputs& inputs) const;
+  // The same for a box that is too small to cut.
+  [[nodiscard]] Box marked(const Inputs& inputs, const Box& box) const;
 
   // Each probe's bound at one input: infinite where it does not apply.
   [[nodiscard]] std::array<double, probe_count> bounds_at(const Args& args) const;

@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "harness/search/terrain/moves.hpp"
 #include "reference/support/parallel.hpp"
 
 namespace ulpscope {
@@ -16,6 +17,16 @@ constexpr double outsiders_hope = 5;
 constexpr double widest_tail = 0.03;
 
 }  // namespace
+
+Line::Line(Site founder, size_t number) {
+  founder.line = number;
+  recent_ = elite_ = {{founder}};
+}
+
+Site Line::child(const Terrain& terrain, u64 count, Random& random) const {
+  const Site& parent = any_parent(random);
+  return child_of(terrain, parent, any_parent(random), count, random);
+}
 
 // A large brood's best are the better guide, since the elite clings to wherever most has been spent.
 const Site& Line::any_parent(Random& random) const {
@@ -36,19 +47,15 @@ double Line::promise(double hope) const {
   return mean + std::min(mean - elite_[top].site.error, widest_tail * mean) * hope * count / (count + 3);
 }
 
-size_t Line::adopt(std::span<const Site> children, const Terrain& terrain,
+size_t Line::adopt(std::vector<const Site*> brood, const Terrain& terrain,
                    const std::function<bool(const Site&)>& is_free) {
-  std::vector<const Site*> ranked;
-  for (const Site& child : children) {
-    if (child.error > 0) ranked.push_back(&child);
-  }
-  std::ranges::stable_sort(ranked, std::greater(), &Site::error);
-  trials_ += ranked.size();
+  std::ranges::stable_sort(brood, std::greater(), &Site::error);
+  trials_ += brood.size();
   const u64 near = 1ULL << std::max(terrain.overload.signature.results[0].precision / 2 - 3, 0);
   std::vector<Member> recent;
   size_t joined = 0;
-  for (const Site* child : ranked) {
-    const bool is_recent = recent.size() < favourites_among(ranked.size());
+  for (const Site* child : brood) {
+    const bool is_recent = recent.size() < favourites_among(brood.size());
     if (!is_recent && elite_.size() == elite_size && child->error <= elite_.back().site.error) break;
     const Member member{*child, terrain.result_of(*child)};
     // Trials with almost the same result may share their luck, so only the best of them is evidence.
@@ -76,10 +83,16 @@ size_t adopt(std::vector<Line>& lines, std::span<const Site> children, const Ter
     double& record = records[niches.emplace_back(terrain.niche_of(line.best()))];
     record = std::max(record, line.best().error);
   }
-  const size_t brood = children.size() / lines.size();
+  std::vector<std::vector<const Site*>> broods(lines.size());
+  for (const Site& child : children) {
+    // Its line may have been thinned out while it was hunted.
+    const auto line = std::ranges::lower_bound(lines, child.line, {}, [](const Line& one) { return one.best().line; });
+    if (child.error > 0 && line != lines.end() && line->best().line == child.line)
+      broods[line - lines.begin()].push_back(&child);
+  }
   std::atomic<size_t> joined = 0;
   parallel_for(lines.size(), [&](size_t i) {
-    joined += lines[i].adopt(children.subspan(i * brood, brood), terrain, [&](const Site& child) {
+    joined += lines[i].adopt(std::move(broods[i]), terrain, [&](const Site& child) {
       const auto held = records.find(terrain.niche_of(child));
       return held == records.end() || held->first == niches[i] || child.error > held->second;
     });

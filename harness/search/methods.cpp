@@ -12,21 +12,20 @@ namespace {
 constexpr double fading = 0.9;
 // Beside the best method's, so that each is still tried.
 constexpr double least_weight = 0.05;
+// A hunt's inputs are chosen one by one on the host, so more of them would make a count take a GPU several times as
+// long.
+constexpr double most_hunted_on_gpu = 0.1;  // of the cost
 
 }  // namespace
 
-// A hunt's inputs are chosen one by one on the host, which leaves a GPU nearly idle. That is often worth it in a given
-// time, but would make a given count take several times as long.
-Methods::Methods(int arity, bool on_host, bool timed)
-    : accounts_{{{Method::sample}}, {{Method::sieve, 40, 4096}}, {{Method::sieve, 80, 16384}}},
-      on_host_(on_host),
-      most_hunted_(on_host || timed ? 1 : 0.1) {
+Methods::Methods(int arity, bool on_host) : accounts_{{{Method::sample}}}, on_host_(on_host) {
+  for (const Method& sieve : sieves) accounts_.push_back({sieve});
   // A GPU samples faster than the host can scan.
   if (arity == 1 && on_host) accounts_.push_back({{Method::scan, 0, 2048}});
 }
 
 bool Methods::are_ready(double progress, double inputs_per_line) const {
-  return progress >= (on_host_ ? 0.25 : 0.35) && inputs_per_line >= (on_host_ ? 0x1p12 : 0x1p21);
+  return progress >= 0.25 && inputs_per_line >= (on_host_ ? 0x1p12 : 0x1p21);
 }
 
 double Methods::cost_of(const Method& method) const {
@@ -60,7 +59,7 @@ void Methods::charge(double cost, double yield) {
   const double best = std::ranges::max(weights);
   for (double& weight : weights) weight = std::max(weight / best, least_weight);
   const double hunts = std::accumulate(weights.begin() + 1, weights.end(), 0.0);
-  const double hunted = std::min(hunts / (hunts + weights[0]), most_hunted_);
+  const double hunted = std::min(hunts / (hunts + weights[0]), on_host_ ? 1 : most_hunted_on_gpu);
   accounts_[0].credit += cost * (1 - hunted);
   for (size_t i = 1; i < accounts_.size(); ++i) accounts_[i].credit += cost * hunted * weights[i] / hunts;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <vector>
 
@@ -15,10 +16,13 @@ struct Method {
   size_t hunts = 0;   // in that generation
 };
 
+// A larger pool is slower, and is needed where many rounding errors add up.
+inline constexpr std::array sieves = {Method{Method::sieve, 40, 4096}, Method{Method::sieve, 80, 16384}};
+
 // Shares generations between methods, by what each has lately yielded for its cost.
 class Methods {
  public:
-  Methods(int arity, bool on_host, bool timed);
+  Methods(int arity, bool on_host);
 
   // Hunts wait until sampling has steered the lines, and need a generation of some size for each line.
   [[nodiscard]] bool are_ready(double progress, double inputs_per_line) const;
@@ -40,7 +44,6 @@ class Methods {
 
   std::vector<Account> accounts_;  // sampling's is the first
   bool on_host_;
-  double most_hunted_;  // share of the cost
   size_t last_ = 0;
 };
 

@@ -7,8 +7,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "harness/search/methods.hpp"
-#include "harness/search/terrain/moves.hpp"
+#include "harness/search/hunts/hunt.hpp"
+#include "harness/search/hunts/hunters.hpp"
 #include "harness/search/terrain/survey.hpp"
 #include "harness/search/trials.hpp"
 #include "reference/support/parallel.hpp"
@@ -19,41 +19,49 @@ namespace {
 // Of the budget.
 constexpr double survey_share = 0.1;
 constexpr double strips_share = 0.05;
-constexpr double generation_share = 0.008;
+constexpr double largest_generation = 0.008;
+// Where hunts go on meanwhile, this bounds how many of them wait to be collected.
+constexpr double longest_generation = 0.1;  // seconds
 
 constexpr double one_line_from = 0.8;  // of the way through the generations
 // A small space, or one that needs MPFR, is used up long before a large budget.
-constexpr int most_generations = 400;
-constexpr size_t most_hunts_at_once = 8192;  // each holds some kilobytes
+constexpr double most_shares = 3.2;  // budgets' worth of generations
+constexpr size_t most_hunts_at_once = 8192;
 
 class Search {
  public:
-  Search(const Job& job, const Preparation& preparation, Sweep& sweep, Ledger& ledger, Clock::time_point start)
-      : job_(job),
-        budget_(*job.search),
-        screened_(preparation.screen != nullptr),
-        ledger_(ledger),
+  Search(const Preparation& preparation, const Sweep& sweep, Backend& backend, Clock::time_point start)
+      : job_(sweep.job),
+        budget_(*job_.search),
+        screened_(sweep.screen != nullptr),
+        can_hunt_(screened_ && suits_hunts(job_.overload.signature)),
+        ledger_(sweep.ledger),
         start_(start),
-        terrain_(job, preparation),
-        trials_(job, preparation, terrain_, sweep, [this] { return is_timed() ? go_on() : !watch().stop; }),
-        methods_(terrain_.arity, sweep.is_on_host(), is_timed()),
-        random_(job.seed + 1) {}
+        terrain_(job_, preparation),
+        trials_(job_, preparation, terrain_, sweep, [this] { return has_time(); }),
+        side_lanes_(can_hunt_
+                        ? backend.more_lanes(std::max(thread_count() - 4, (thread_count() + 1) / 2), hunting_batch)
+                        : LaneSet()),
+        hunts_meanwhile_(is_timed() && !side_lanes_.empty() && thread_count() > 1),
+        generation_share_(hunts_meanwhile_ ? std::min(largest_generation, longest_generation / budget_.seconds)
+                                           : largest_generation),
+        hunters_({job_, side_lanes_.empty() ? sweep.lanes : side_lanes_, sweep.screen, ledger_}, preparation, terrain_,
+                 [this] { return has_time(); }),
+        methods_(terrain_.arity, side_lanes_.empty()),
+        random_(job_.seed + 1) {}
 
   std::vector<Growth> run() {
     note_growth();
-    std::vector<Line> lines = survey();
-    const auto first_lines = static_cast<double>(lines.size());
-    const double begun = spent();
-    for (int generation = 0; generation < most_generations && !lines.empty() && go_on(); ++generation) {
-      const double progress = std::max((spent() - begun) / (1 - begun), 1.0 * generation / most_generations);
-      const double places = std::pow(first_lines, std::max(1 - progress / one_line_from, 0.0));
-      thin_out(lines, std::lround(places), 1 - progress, terrain_);
-      // Hunts use few inputs, so they stop while there are still generations enough to finish a count.
-      if (trials_.can_hunt() && generation < most_generations * 2 / 3 &&
-          methods_.are_ready(progress, inputs_in(generation_share) / static_cast<double>(lines.size()))) {
-        breed_by_best_method(lines);
+    lines_ = survey();
+    first_lines_ = static_cast<double>(lines_.size());
+    surveyed_at_ = spent();
+    while (next_generation()) {
+      if (!is_time_to_hunt()) {
+        breed_by_sampling();
+      } else if (hunts_meanwhile_) {
+        sample_and_hunt();
       } else {
-        breed_by_sampling(lines);
+        breed_by_best_method();
       }
     }
     if (growth_.back().inputs != trials_.done())
@@ -71,6 +79,28 @@ class Search {
 
   [[nodiscard]] bool go_on() const { return spent() < 1 && !watch().stop; }
 
+  // Any thread may ask this. A count is kept by those who use it up.
+  [[nodiscard]] bool has_time() const { return is_timed() ? go_on() : !watch().stop; }
+
+  [[nodiscard]] double progress() const {
+    return std::max((spent() - surveyed_at_) / (1 - surveyed_at_), generation_ * generation_share_ / most_shares);
+  }
+
+  // Thins the lines out for it, if there is to be one.
+  bool next_generation() {
+    if (lines_.empty() || !go_on() || progress() >= 1) return false;
+    const double places = std::pow(first_lines_, std::max(1 - progress() / one_line_from, 0.0));
+    thin_out(lines_, std::lround(places), 1 - progress(), terrain_);
+    ++generation_;
+    return true;
+  }
+
+  // Hunts use few inputs, so they stop while there are still generations enough to finish a count.
+  [[nodiscard]] bool is_time_to_hunt() const {
+    return can_hunt_ && generation_ * generation_share_ < most_shares * 2 / 3 &&
+           methods_.are_ready(progress(), inputs_in(generation_share_) / static_cast<double>(lines_.size()));
+  }
+
   // How many sampled inputs make this share of the budget.
   [[nodiscard]] double inputs_in(double share) const {
     return std::max(std::min(share, 1 - spent()), 0.0) *
@@ -83,7 +113,7 @@ class Search {
 
   // How many sites a generation samples.
   [[nodiscard]] size_t population() const {
-    const double inputs = inputs_in(generation_share);
+    const double inputs = inputs_in(generation_share_);
     const double least = std::clamp(inputs / 128, 16.0, 256.0);
     return static_cast<size_t>(std::clamp(1.3 * std::pow(inputs, 0.4), least, 2048.0));
   }
@@ -110,7 +140,7 @@ class Search {
   }
 
   std::vector<Line> survey() {
-    std::vector<Args> known = job_.retries;
+    std::vector<Args> known;
     for (const Ledger::Entry& entry : ledger_.worst()) known.push_back(entry.sample.args);
     const u64 most = !screened_ ? 512 : is_timed() ? ~0ULL : static_cast<u64>(inputs_in(survey_share)) / 256 + 16;
     const std::vector<Site> planned = survey_sites(terrain_, known, most, random_);
@@ -125,82 +155,110 @@ class Search {
       if (is_timed()) count = std::min(each_of(planned.size(), end - spent()), 16 * count);
     }
 
-    std::vector<Line> lines(sites.begin(), sites.end());
+    std::vector<Line> lines;
+    for (const Site& site : sites) lines.emplace_back(site, lines.size());
     const std::vector<Site> strips = sites_under_powers_of_two(terrain_, sites, random_);
     if (!strips.empty() && go_on()) {
       for (const Site& site : surveyed(strips, each_of(std::max(strips.size(), sites.size() / 4), strips_share)))
-        lines.emplace_back(site);
+        lines.emplace_back(site, lines.size());
     }
     thin_out(lines, population() / 2, 1, terrain_);
     return lines;
   }
 
-  std::vector<Site> children_of(const std::vector<Line>& lines, size_t brood, u64 count) {
-    std::vector<Site> children(brood * lines.size());
+  // These two return how many children joined an elite.
+  size_t breed_by_sampling() {
+    const size_t brood = std::max<size_t>(population() / lines_.size(), 2);
+    const u64 count = each_of(brood * lines_.size(), generation_share_);
+    std::vector<Site> children(brood * lines_.size());
     const u64 seed = random_.next();
     parallel_for(children.size(), [&](size_t i) {
       Random own(seed + i);
-      const Line& line = lines[i / brood];
-      const Site& parent = line.any_parent(own);
-      children[i] = child_of(terrain_, parent, line.any_parent(own), count, own);
+      children[i] = lines_[i / brood].child(terrain_, count, own);
     });
-    return children;
+    return adopt(lines_, sampled(std::move(children), count, {brood, Line::favourites_among(brood)}), terrain_);
   }
 
-  // These two return how many children joined an elite.
-  size_t breed_by_sampling(std::vector<Line>& lines) {
-    const size_t brood = std::max<size_t>(population() / lines.size(), 2);
-    const u64 count = each_of(brood * lines.size(), generation_share);
-    const Trials::Pins pins{brood, Line::favourites_among(brood)};
-    return adopt(lines, sampled(children_of(lines, brood, count), count, pins), terrain_);
-  }
-
-  size_t breed_by_hunting(std::vector<Line>& lines, Method& method) {
-    const size_t wanted = methods_.hunts_in_generation(method, inputs_in(generation_share));
+  size_t breed_by_hunting(Method& method) {
+    const size_t wanted = methods_.hunts_in_generation(method, inputs_in(generation_share_));
     const u64 before = trials_.done();
     size_t joined = 0;
     method.hunts = 0;
     do {
-      const size_t brood = std::min(wanted - method.hunts, most_hunts_at_once) / lines.size() + 1;
-      std::vector<Site> children = children_of(lines, brood, 0);
-      trials_.hunt(children, lines, method, random_);
-      joined += adopt(lines, children, terrain_);
-      method.hunts += children.size();
-      note_growth();
+      const size_t count = (std::min(wanted - method.hunts, most_hunts_at_once) / lines_.size() + 1) * lines_.size();
+      hunters_.order({lines_, method, count, trials_.left() / count, random_.next()});
+      hunters_.work();
+      joined += adopt_hunted();
+      method.hunts += count;
     } while (method.hunts < wanted && go_on());
     method.inputs = static_cast<double>(trials_.done() - before) / static_cast<double>(method.hunts);
     return joined;
   }
 
-  void breed_by_best_method(std::vector<Line>& lines) {
+  size_t adopt_hunted() {
+    const Hunters::Bag bag = hunters_.collect();
+    trials_.count_hunted(bag.inputs);
+    note_growth();
+    return adopt(lines_, bag.sites, terrain_);
+  }
+
+  void breed_by_best_method() {
     Method& method = methods_.next();
     const Clock::time_point begun = Clock::now();
-    const size_t joined = method.kind == Method::sample ? breed_by_sampling(lines) : breed_by_hunting(lines, method);
+    const size_t joined = method.kind == Method::sample ? breed_by_sampling() : breed_by_hunting(method);
     // A search by count must not look at the clock.
     const double hunted = methods_.cost_of(method) * static_cast<double>(method.hunts);
     const double share =
         is_timed() ? seconds_since(begun) / budget_.seconds : hunted / static_cast<double>(budget_.inputs);
-    methods_.charge(std::max(share, generation_share), static_cast<double>(joined) / static_cast<double>(lines.size()));
+    methods_.charge(std::max(share, generation_share_),
+                    static_cast<double>(joined) / static_cast<double>(lines_.size()));
+  }
+
+  // Sampling keeps a GPU busy and hunts keep the host busy, so neither need wait for the other.
+  void sample_and_hunt() {
+    const auto order = [&] {
+      hunters_.order({lines_, sieves.at(generation_ % sieves.size()), SIZE_MAX, ~0ULL, random_.next()});
+    };
+    const auto sample = [&] {
+      const auto recall = [](Hunters* hunters) { hunters->order({}); };
+      const std::unique_ptr<Hunters, decltype(recall)> recalled(&hunters_, recall);
+      for (; next_generation(); order()) {
+        breed_by_sampling();
+        adopt_hunted();
+      }
+    };
+    order();
+    parallel_for(2, [&](size_t part) { part == 0 ? sample() : hunters_.work(); });
+    adopt_hunted();
   }
 
   const Job& job_;
   Budget budget_;
   bool screened_;
+  bool can_hunt_;
   Ledger& ledger_;
   Clock::time_point start_;
   Terrain terrain_;
   Trials trials_;
+  LaneSet side_lanes_;  // on a GPU, for hunts
+  bool hunts_meanwhile_;
+  double generation_share_;  // of the budget
+  Hunters hunters_;
   Methods methods_;
   Random random_;
+  std::vector<Line> lines_;
+  double first_lines_ = 0;
+  double surveyed_at_ = 0;  // of the budget
+  int generation_ = 0;
   double rate_ = 0;  // sampled inputs a second
   std::vector<Growth> growth_;
 };
 
 }  // namespace
 
-std::vector<Growth> search(const Job& job, const Preparation& preparation, Sweep& sweep, Ledger& ledger,
+std::vector<Growth> search(const Preparation& preparation, const Sweep& sweep, Backend& backend,
                            Clock::time_point start) {
-  return Search(job, preparation, sweep, ledger, start).run();
+  return Search(preparation, sweep, backend, start).run();
 }
 
 }  // namespace ulpscope

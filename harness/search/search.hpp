@@ -7,7 +7,7 @@
 namespace ulpscope {
 
 // Spends what is left of the job's budget looking for its worst input, and returns how the maximum grew.
-std::vector<Growth> search(const Job& job, const Preparation& preparation, Sweep& sweep, Ledger& ledger,
+std::vector<Growth> search(const Preparation& preparation, const Sweep& sweep, Backend& backend,
                            Clock::time_point start);
 
 }  // namespace ulpscope

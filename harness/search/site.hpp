@@ -20,6 +20,7 @@ struct Site {
   int window = -5;                     // log2 of the part of the straight stretch that a sieve starts in
   bool too_high = false;               // the sign of its error, which a hunt must be told
   double error = 0;
+  size_t line = 0;  // that it was bred from
 
   [[nodiscard]] Place middle() const {
     Place place{};
@@ -32,9 +33,5 @@ struct Site {
 inline int log2_of(Bits size) { return size == 0 ? 0 : std::ilogb(static_cast<long double>(size)); }
 
 inline Extent between(Bits one, Bits other) { return {std::min(one, other), std::max(one, other)}; }
-
-inline u64 least_bits(const Format& format, const Extent& extent) {
-  return static_cast<u64>(std::min(from_order(format, extent.low), from_order(format, extent.high)));
-}
 
 }  // namespace ulpscope

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "harness/search/hunts/hunt.hpp"
+#include "harness/search/locate.hpp"
 #include "reference/formats.hpp"
 #include "reference/support/parallel.hpp"
 
@@ -11,9 +11,6 @@ namespace ulpscope {
 namespace {
 
 constexpr u64 few_inputs = 4;
-// The most inputs for a scan, and for each place in a sieve's pool.
-constexpr u64 scan_quota = 8192;
-constexpr u64 sieve_quota = 1024;
 constexpr size_t no_box = ~size_t{0};
 
 // Returns whether the site's error rose. It is kept finite, so that differences are numbers.
@@ -28,7 +25,7 @@ bool raise_error(Site& site, const Extremes& extremes) {
 
 }  // namespace
 
-Trials::Trials(const Job& job, const Preparation& preparation, const Terrain& terrain, Sweep& sweep,
+Trials::Trials(const Job& job, const Preparation& preparation, const Terrain& terrain, const Sweep& sweep,
                std::function<bool()> go_on)
     : job_(job),
       preparation_(preparation),
@@ -37,8 +34,6 @@ Trials::Trials(const Job& job, const Preparation& preparation, const Terrain& te
       go_on_(std::move(go_on)),
       next_index_(preparation.inputs->end()),
       done_(next_index_ - preparation.inputs->begin()) {}
-
-bool Trials::can_hunt() const { return preparation_.screen && suits_hunts(job_.overload.signature); }
 
 u64 Trials::left() const {
   const u64 budget = job_.search->inputs;
@@ -74,8 +69,10 @@ u64 Trials::avoid_repeats(Site& site, u64 count, Random& random) {
   const bool upward = random.below(2) == 0;
   Extent run = tried_.claim(from, upward, count, bin);
   if (run.empty()) run = tried_.claim(from, !upward, count, bin);
-  if (!run.empty()) extent = run;
-  return static_cast<u64>(run.size());
+  if (run.empty()) return 0;
+  extent = run;
+  // The run may reach where the screen is in more doubt than in the site.
+  return affordable(site, static_cast<u64>(run.size()), random);
 }
 
 void Trials::sample(std::span<Site> sites, u64 count, Pins pins, Random& random) {
@@ -125,53 +122,12 @@ void Trials::pin(std::span<Site> sites, Pins pins, const Inputs& inputs, const s
       if (inputs.boxes[worst_boxes[ranked[i].second]].axes[0].stride != 1) chosen.push_back(ranked[i].second);
     }
   }
-  std::vector<Sweep::Sought> sought;
+  std::vector<Sought> sought;
   for (const size_t s : chosen) sought.push_back({&inputs.boxes[worst_boxes[s]], sites[s].error});
-  const std::vector<std::optional<Args>> found = sweep_.locate(inputs, sought);
+  const std::vector<std::optional<Args>> found = locate(sweep_, inputs, sought);
   for (size_t i = 0; i < chosen.size(); ++i) {
     if (found[i]) terrain_.pin(sites[chosen[i]], *found[i]);
   }
-}
-
-void Trials::hunt(std::span<Site> sites, std::span<const Line> lines, const Method& method, Random& random) {
-  const FittedScreen& screen = *preparation_.screen;
-  const bool scans = method.kind == Method::scan;
-  const u64 quota = std::min<u64>(scans ? scan_quota : sieve_quota * method.pool, left() / sites.size());
-  const u64 seed = random.next();
-  std::vector<std::unique_ptr<Hunt>> hunts(sites.size());
-  Inputs inputs(terrain_.grid, job_.seed);
-  inputs.boxes.resize(sites.size(), {.count = 1});
-  parallel_for(sites.size(), [&](size_t s) {
-    sites[s].error = 0;
-    if (sites[s].exponent != 0) return;
-    const Line& line = lines[s / (sites.size() / lines.size())];
-    Hunt::Task task{{}, {}, sites[s].too_high, line.bar(), line.best().error, quota, seed + s};
-    const Place middle = sites[s].middle();
-    Box& box = inputs.boxes[s];
-    for (int a = 0; a < terrain_.arity; ++a) {
-      // A quadratic holds for some way beyond the straight stretch.
-      const int straight = terrain_.contours.straight_width(middle, a);
-      const int start = std::max(straight + sites[s].window, 4);
-      task.start[a] = terrain_.around(a, middle[a], start);
-      task.bounds[a] = terrain_.around(a, middle[a], scans ? std::min(straight + 4, scan_width) : start + 7);
-      box.axes[a] = {inputs.first_bits(task.bounds, a), 0, task.bounds[a].size()};
-    }
-    box.bin = terrain_.grid.bin_of({box.axes[0].first, box.axes[1].first});
-    hunts[s] = scans ? start_scan(task, screen) : start_sieve(task, method.pool, screen);
-  });
-  preparation_.probes.mark(inputs);
-  // Each has indices of its own, so that ties fall the same way whichever thread is first.
-  for (Box& box : inputs.boxes) box.index = std::exchange(next_index_, next_index_ + quota);
-  done_ += sweep_.converse(inputs, [&](size_t s, std::span<const u64> results) {
-    return hunts[s] && go_on_() ? hunts[s]->reply(results) : std::span<const u64>();
-  });
-  parallel_for(sites.size(), [&](size_t s) {
-    const std::optional<Sample> worst = hunts[s] ? hunts[s]->worst() : std::nullopt;
-    Score score;
-    if (!worst || !screen.assess(worst->args, worst->got, score) || score.low > score.high) return;
-    sites[s].error = std::abs(score.high);
-    terrain_.pin(sites[s], worst->args);
-  });
 }
 
 }  // namespace ulpscope

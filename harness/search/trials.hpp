@@ -1,21 +1,21 @@
 #pragma once
 
 #include "harness/run/sweep.hpp"
-#include "harness/search/lines.hpp"
-#include "harness/search/methods.hpp"
+#include "harness/search/terrain/terrain.hpp"
 #include "harness/search/tried.hpp"
 
 namespace ulpscope {
 
-// Tries sites on the subject, by sampling, enumerating or hunting in them, and sets their errors.
+// Tries sites on the subject, by sampling or enumerating them, and sets their errors.
 class Trials {
  public:
-  Trials(const Job& job, const Preparation& preparation, const Terrain& terrain, Sweep& sweep,
+  Trials(const Job& job, const Preparation& preparation, const Terrain& terrain, const Sweep& sweep,
          std::function<bool()> go_on);
 
-  [[nodiscard]] bool can_hunt() const;
   // How many inputs have been judged, the edge cases included.
   [[nodiscard]] u64 done() const { return done_; }
+  [[nodiscard]] u64 left() const;
+  void count_hunted(u64 inputs) { done_ += inputs; }
 
   // The best few in each brood, which is a run of so many sites, shrink to their worst inputs.
   struct Pins {
@@ -25,11 +25,8 @@ class Trials {
 
   // With up to `count` inputs each.
   void sample(std::span<Site> sites, u64 count, Pins pins, Random& random);
-  // The sites are the lines' broods in turn. Ranges of phases are passed over.
-  void hunt(std::span<Site> sites, std::span<const Line> lines, const Method& method, Random& random);
 
  private:
-  [[nodiscard]] u64 left() const;
   [[nodiscard]] u64 affordable(const Site& site, u64 count, Random& random) const;
   u64 avoid_repeats(Site& site, u64 count, Random& random);
   void pin(std::span<Site> sites, Pins pins, const Inputs& inputs, const std::vector<size_t>& worst_boxes);
@@ -37,7 +34,7 @@ class Trials {
   const Job& job_;
   const Preparation& preparation_;
   const Terrain& terrain_;
-  Sweep& sweep_;
+  const Sweep& sweep_;
   std::function<bool()> go_on_;
   Tried tried_;
   u64 next_index_;

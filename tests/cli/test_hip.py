@@ -42,6 +42,9 @@ def judged_batches(ulpscope):
         ("exp", "--type", "f32", "--samples", "1e6", "--expr", "x + 3"),
         ("sincos", "--type", "f32", "--samples", "1e6"),
         ("pow", "--type", "f64", "--samples", "2e6"),
+        # Dense samples are judged by chords: of a table, to subnormal results, and of a period, through a zero.
+        ("exp", "--type", "f64", "--samples", "1e7", "--range", "-708.5:-708.3"),
+        ("cos", "--type", "f64", "--samples", "1e7", "--range", "1.5:1.6", "--expr", "cos(x) * (1 + 0x1p-52)"),
     ],
 )
 def test_the_stand_in_gives_the_hosts_figures(stand_in, words):
@@ -50,6 +53,12 @@ def test_the_stand_in_gives_the_hosts_figures(stand_in, words):
     assert device["environment"]["device"] == "Stand-in (gfx90a:sramecc+:xnack-)"
     assert device["misrounded"] > 0 and measurements(device) == measurements(host)
     assert [(it["count"], it["inputs"]) for it in report["differences"]] == [(0, host["inputs"])]
+
+
+def test_a_timed_search_hunts_while_it_samples(ulpscope, stand_in):
+    words = ("expm1", "--type", "f64", "--range", "0.3:0.4", "--threads", "3", "--search")
+    [timed] = stand_in(*words, "1s")["results"]
+    assert 0.8 < timed["max_ulp"] < 1 and timed["growth"][-1]["inputs"] == timed["inputs"]
 
 
 def test_two_modes_on_one_device_are_told_apart(stand_in):

@@ -65,6 +65,17 @@ def test_a_search_does_not_try_a_small_range_over_and_over(ulpscope):
     assert searched["inputs"] < 2 * whole["inputs"]
 
 
+def test_a_baseline_does_not_change_the_course_of_a_search(ulpscope):
+    options = ("exp", "--type", "f64", "--search", "1e6", "--baseline", "baseline.json")
+    first = ulpscope.result(*options, "--update-baseline")
+    assert ulpscope.result(*options)["worst"] == first["worst"]
+
+
+def test_the_doubles_beside_a_zero_are_screened(ulpscope):
+    result = ulpscope.result("log2", "--type", "f64", "--range", "1:0x1.00000001p0", "--exhaustive")
+    assert result["inputs"] > 10**6 and result["mpfr_calls"] < 10**4
+
+
 @pytest.mark.parametrize("function, kind", [("fma", "f64"), ("ldexp", "f32"), ("sincos", "f64"), ("exp", "f80")])
 def test_a_search_takes_any_signature(ulpscope, function, kind):
     result = ulpscope.result(function, "--type", kind, "--search", "1e5" if kind == "f80" else "3e6")

@@ -17,7 +17,7 @@ namespace ulpscope {
 namespace {
 
 // Two lanes keep a device busy: one's subject and MPFR calls overlap the other's judge.
-// A search also makes many small round trips, which more lanes can overlap.
+// A search's sweeps are short, and more lanes make their batches smaller.
 int lanes_per_device(const Job& job) { return job.search ? 4 : 2; }
 constexpr size_t device_bytes = 1 << 30;
 
@@ -96,13 +96,20 @@ class Gpu final : public Backend {
     std::vector<LaneSet> by_device(sharing);
     for (size_t i = 0; i < sharing; ++i) {
       Device& device = devices_.try_emplace(ordinals_[i], *vendor_, ordinals_[i]).first->second;
-      device.add_lanes(device.load(signature, subject, unit.symbol, judges, request.screen),
-                       request.for_host ? thread_count() : lanes_per_device(job), capacity, by_device[i]);
+      const Program program = device.load(signature, subject, unit.symbol, judges, request.screen);
+      if (i == 0) first_program_ = program;
+      device.add_lanes(program, request.for_host ? thread_count() : lanes_per_device(job), capacity, by_device[i]);
     }
     // The devices take turns, so that all have work even if there are fewer threads than lanes.
     LaneSet lanes;
     for (size_t i = 0; i < sharing * by_device[0].size(); ++i)
       lanes.push_back(std::move(by_device[i % sharing][i / sharing]));
+    return lanes;
+  }
+
+  LaneSet more_lanes(int count, u32 capacity) override {
+    LaneSet lanes;
+    devices_.at(ordinals_[0]).add_lanes(first_program_, count, capacity, lanes);
     return lanes;
   }
 
@@ -118,6 +125,7 @@ class Gpu final : public Backend {
   std::vector<int> ordinals_;
   std::future<void> opened_;  // a failure shows again at the next call
   std::map<int, Device> devices_;
+  Program first_program_;
   std::map<std::string, Built> built_;
 };
 

@@ -2,7 +2,8 @@
 
 #include <memory>
 
-#include "harness/run/sweep.hpp"
+#include "harness/backends/backend.hpp"
+#include "harness/run/ledger.hpp"
 
 namespace ulpscope {
 
@@ -21,7 +22,9 @@ class Hunt {
 
   virtual ~Hunt() = default;
 
-  // As Sweep::Reply.
+  // Given the bits of the results for its last inputs, or none at first, it returns its next inputs, or none at the
+  // end. Each is one word for each argument.
+  static constexpr u32 longest_reply = 1024;
   virtual std::span<const u64> reply(std::span<const u64> results) = 0;
   // So far, with its result.
   [[nodiscard]] virtual std::optional<Sample> worst() const = 0;

@@ -2,8 +2,7 @@
 
 #include <optional>
 
-#include "harness/screen/fitted_screen.hpp"
-#include "harness/search/site.hpp"
+#include "harness/search/terrain/contours.hpp"
 
 namespace ulpscope {
 
@@ -27,16 +26,13 @@ class Quadratic {
     const auto value_at = [&](int a, int a_side, int b = 0, int b_side = 0) {
       Args args{};
       for (int n = 0; n < arity; ++n) args[n] = centre[n] + reach[n] * ((n == a) * a_side + (n == b) * b_side);
-      // The steps from zero are the rounded result's magnitude, and its own error is what is left.
-      Score from_zero;
+      const Format& format = screen.overload().signature.results[0];
+      const u64 rounded = rounded_result(screen, args).value_or(format.quiet_nan<u64>());
       Score rest;
-      known = known && screen.assess(args, {}, from_zero) && from_zero.steps != unbounded_steps;
-      const bool negative = from_zero.high > 0;
-      const u64 rounded = screen.overload().signature.results[0].with_sign(from_zero.steps, negative);
-      known = known && screen.assess(args, {rounded}, rest) && rest.low == rest.high;
+      known = known && !format.is_nan(rounded) && screen.assess(args, {rounded}, rest) && rest.low == rest.high;
       if (a_side == 0) {
         fitted.origin_ = rounded;
-        fitted.sign_ = negative ? -1 : 1;
+        fitted.sign_ = format.is_negative(rounded) ? -1 : 1;
       }
       return fitted.offset_of(rounded) - fitted.sign_ * rest.high;
     };

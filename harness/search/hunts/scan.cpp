@@ -34,7 +34,7 @@ class Scan final : public Hunt {
       worst_ = Sample{{args_[i]}, {results[i]}};
     }
     args_.clear();
-    const u64 room = std::min<u64>(quota_, Sweep::longest_reply);
+    const u64 room = std::min<u64>(quota_, longest_reply);
     for (; exact_ && next_ + straight_run <= end_ && args_.size() + straight_run <= room; next_ += straight_run) pick();
     quota_ -= args_.size();
     return args_;

@@ -4,23 +4,31 @@
 
 namespace ulpscope {
 
-// A result of zero would be as many steps off as the right one is large.
-std::optional<u64> Contours::steps_from_zero(const Place& place) const {
+// A result of zero would be as many steps off as the right one is large, and too high if that is negative.
+std::optional<u64> rounded_result(const FittedScreen& screen, const Args& args) {
+  const Format& format = screen.overload().signature.results[0];
+  Score score;
+  if (!screen.assess(args, {}, score)) return {};
+  return score.steps == unbounded_steps ? format.quiet_nan<u64>() : format.with_sign(score.steps, score.high > 0);
+}
+
+std::optional<u64> Contours::magnitude_at(const Place& place) const {
   if (screen_ == nullptr || !signature_.results[0].is_real()) return unbounded_steps;
   Args args{};
   for (int a = 0; a < signature_.arity; ++a) args[a] = from_order(signature_.args[a], place[a]);
-  Score score;
-  return screen_->assess(args, {}, score) ? std::optional(score.steps) : std::nullopt;
+  const std::optional<u64> rounded = rounded_result(*screen_, args);
+  if (!rounded) return {};
+  return signature_.results[0].is_nan(*rounded) ? unbounded_steps : signature_.results[0].magnitude(*rounded);
 }
 
 std::optional<u64> Contours::size_at(const Place& place) const {
-  const std::optional<u64> steps = steps_from_zero(place);
-  return steps != unbounded_steps ? steps : std::nullopt;
+  const std::optional<u64> magnitude = magnitude_at(place);
+  return magnitude != unbounded_steps ? magnitude : std::nullopt;
 }
 
 bool Contours::is_doubtful_between(const Place& one, const Place& other) const {
-  const std::optional<u64> first = steps_from_zero(one);
-  const std::optional<u64> second = steps_from_zero(other);
+  const std::optional<u64> first = magnitude_at(one);
+  const std::optional<u64> second = magnitude_at(other);
   return !first || !second || between(*first, *second).size() == 2;
 }
 

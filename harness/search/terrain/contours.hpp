@@ -7,6 +7,9 @@
 
 namespace ulpscope {
 
+// The bits of the correctly rounded result, unless the screen is in doubt. An infinite value gives NaN.
+std::optional<u64> rounded_result(const FittedScreen& screen, const Args& args);
+
 // Where the exact function takes a given size, by bisection on the screen. Without a screen it finds nothing.
 class Contours {
  public:
@@ -32,7 +35,7 @@ class Contours {
   [[nodiscard]] int straight_width(const Place& from, int argument) const;
 
  private:
-  [[nodiscard]] std::optional<u64> steps_from_zero(const Place& place) const;
+  [[nodiscard]] std::optional<u64> magnitude_at(const Place& place) const;
 
   const Signature& signature_;
   const FittedScreen* screen_;
