@@ -126,6 +126,16 @@ inline Estimate<V> estimate_norm(const Screen<wide>& screen, V x, V y, V z) {
   using N = Number<V, wide>;
   const V pair_longer = at_least(size_of(x), size_of(y));
   const Split<V> longest = split_if<wide>(at_least(pair_longer, size_of(z)));
+  const Mask<V> finite = is_finite(x) & is_finite(y) & is_finite(z);
+  const bool reciprocal = screen.variant == Variant::reciprocal;
+  const V shorter_sides = at_most(size_of(x), size_of(y)) + at_most(pair_longer, size_of(z));
+  if (!reciprocal &&
+      Lanes<V>::all(finite & (shorter_sides * (wide ? 0x1p62 : 0x1p48) < at_least(pair_longer, size_of(z))))) {
+    const V excess = pick(shorter_sides > 0.0, longest.mantissa * negligible_remainder, V{});
+    Estimate<V> estimate = times_power_of_two(N{longest.mantissa, excess}, V{}, longest.exponent);
+    estimate.flat = finite;
+    return estimate;
+  }
   const auto relative = [&](V size) { return N{wide ? relative_to(split_any(size), longest.exponent) : size}; };
   const N second = relative(at_most(size_of(x), size_of(y)));
   N others = second * second;
@@ -136,7 +146,6 @@ inline Estimate<V> estimate_norm(const Screen<wide>& screen, V x, V y, V z) {
   // The longest side plus an excess that is accurate relative to itself, however small.
   const N side{longest.mantissa};
   const N excess = others / (side + square_root(side * side + others));
-  const bool reciprocal = screen.variant == Variant::reciprocal;
   Estimate<V> estimate;
   if (reciprocal) {
     const N value = N{splat<V>(1)} / (side + excess);
@@ -148,7 +157,6 @@ inline Estimate<V> estimate_norm(const Screen<wide>& screen, V x, V y, V z) {
     estimate = times_power_of_two(N{sum.hi, lo}, error, longest.exponent);
   }
 
-  const Mask<V> finite = is_finite(x) & is_finite(y) & is_finite(z);
   if (Lanes<V>::all(finite & (longest.mantissa != 0.0))) return estimate;
   const V infinity = splat<V>(ULPSCOPE_INFINITY);
   const Mask<V> has_inf = (size_of(x) == infinity) | (size_of(y) == infinity) | (size_of(z) == infinity);

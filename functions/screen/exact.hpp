@@ -21,8 +21,8 @@ inline double to_number(const Format& format, u64 bits) {
   return from_bits<double>(format.is_nan(word) ? nan : format.is_inf(word) ? sign | exponent_mask : number);
 }
 
-// Far enough from both ends of the doubles that products and their errors need no scaling.
-inline bool is_moderate(double x) { return static_cast<u32>(to_bits(x) >> 52 & 0x7ff) - (1023 - 300) < 600; }
+// Far enough from both ends of the doubles that a result and its rounding errors need no scaling.
+inline bool is_moderate(double x) { return static_cast<u32>(to_bits(x) >> 52 & 0x7ff) - (1023 - 700) < 1700; }
 
 // Whether the arguments are no wider than floats. Doubles then hold their products exactly, and need no scaling.
 constexpr bool is_tame(const Signature& signature) {
@@ -50,6 +50,13 @@ inline Estimate<double> unscaled(Pair sum, double error) {
   return {sum.hi, sum.lo, error, 1, sum.lo == 0 && error == 0};
 }
 
+// A moderate sum, whose lesser parts may be too small to be counted in its ulp.
+inline Estimate<double> moderate_sum(Pair sum, double error) {
+  const double least = size_of(sum.hi) * negligible_remainder;
+  if (size_of(sum.lo) < least) return {sum.hi, sum.lo == 0 ? 0 : flipped(least, sum.lo), 0, 1, true};
+  return {sum.hi, sum.lo, error == 0 ? 0 : at_least(error, least * 0x1p-100), 1, false};
+}
+
 inline double zero_sum(double a, double b, Rounding rounding) { return rounding == Rounding::down ? -(-a - b) : a + b; }
 
 inline double signed_mantissa(double x) { return flipped(split(x).mantissa, x); }
@@ -69,9 +76,9 @@ inline Estimate<double> estimate_fma(double x, double y, double z, bool plain, b
     const Pair sum = exact_sum(x * y, z);
     return unscaled({sum.hi == 0 ? zero_sum(x * y, z, rounding) : sum.hi, is_finite(sum.hi) ? sum.lo : 0}, 0);
   }
-  if (is_moderate(x) && is_moderate(y) && is_moderate(z)) {
+  if (plain || is_moderate(x * y)) {
     const Estimate<double> sum = plain ? unscaled(exact_sum(x, z), 0) : sum_of_three(exact_product(x, y), z);
-    if (sum.hi != 0) return sum;
+    if (is_moderate(sum.hi)) return moderate_sum({sum.hi, sum.lo}, sum.error);
   }
   if (!is_finite(x) || !is_finite(y)) return exactly(x * y + z);
   if (!is_finite(z)) return exactly(z);
@@ -87,13 +94,14 @@ inline Estimate<double> estimate_fma(double x, double y, double z, bool plain, b
 
 inline Estimate<double> estimate_product(double x, double y, bool tame) {
   if (tame) return exactly(x * y);
-  if (is_moderate(x) && is_moderate(y)) return unscaled(exact_product(x, y), 0);
+  if (is_moderate(x * y)) return unscaled(exact_product(x, y), 0);
   if (x == 0 || y == 0 || !is_finite(x) || !is_finite(y)) return exactly(x * y);
   return scaled_sum(exact_product(signed_mantissa(x), signed_mantissa(y)), 0, split(x).exponent + split(y).exponent);
 }
 
 inline Estimate<double> estimate_quotient(double x, double y, bool tame) {
-  const bool moderate = tame || (is_moderate(x) && is_moderate(y));
+  const bool moderate =
+      tame || (is_moderate(x) && is_moderate(y) && is_moderate(binade_of(x) * inverse_of(binade_of(y))));
   if ((tame || !moderate) && (x == 0 || y == 0 || !is_finite(x) || !is_finite(y))) return exactly(x / y);
   const double a = moderate ? x : signed_mantissa(x);
   const double b = moderate ? y : signed_mantissa(y);

@@ -69,6 +69,7 @@ inline Estimate<V> estimate_periodic(const Screen<wide>& screen, const Piece<wid
   const V peak = flipped(parity_of(phase) * sign, phase.rest.hi);
   const V zero = flipped(V{}, family == Variant::tan && !in_radians ? parity_of(phase) * sign : sign);
   if (!in_radians && Lanes<V>::all(rest == 0.0)) return exactly(zero);
+  if (!in_radians && family != Variant::tan && Lanes<V>::all(rest == 0.5)) return exactly(peak);
 
   Number<V, wide> value = scaled(sine_of(kernels, phase), sign);
   const double drift = in_radians ? 4 * phase_error<wide> : 0;

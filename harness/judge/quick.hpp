@@ -4,6 +4,7 @@
 // counts them as the careful path would. Each test returns the lanes that it accepts, among those `held`.
 
 #include "harness/judge/quick_rules.hpp"
+#include "harness/judge/quick_tally.hpp"
 
 namespace ulpscope {
 
@@ -43,13 +44,8 @@ class QuickJudge {
       if (L::all(done)) return done;
     }
     if (!rules_.format.is_real()) return done;
-    if constexpr (expect != Expect::flat) {
-      done |= nearby<expect>(held & !done);
-      if (L::all(done)) return done;
-    }
-    if (!L::any(held & !done)) return done;
-    done |= overflowed(held & !done);
-    if (L::any(held & !done)) done |= anywhere(held & !done);
+    done |= in_range<expect>(held & !done);
+    if (L::any(held & !done)) done |= overflowed(held & !done);
     return done;
   }
 
@@ -88,37 +84,66 @@ class QuickJudge {
     return held;
   }
 
-  // Results in the value's own binade, which is the usual case and the cheapest.
+  // The size of the number of the format that is nearest the value, and how much larger the value is.
+  Number<V, true> nearest_number(V value) const {
+    const V binade = L::larger_size(binade_of(value), min_normal());
+    // Adding it leaves no bits under the ulp. A double has none, unless it stands for a subnormal.
+    V magic = binade * (rules_.relative_gap * 0x1p52);
+    if (wide && rules_.format.precision == 53) magic = pick(size_of(value) < binade, magic, V{});
+    const V size = (size_of(value) + magic) - magic;
+    return {size, (flipped(estimate_.hi, value) - size) + flipped(estimate_.lo, value)};
+  }
+
+  // From a number's size to bits that count its steps from zero.
+  V placed(V size) const { return size * power_of_two<double>(-1022 - rules_.format.emin); }
+
+  // Between the result and the correct one, which has this size and sign.
+  V steps_from(V size, V sign) const {
+    const V own = placed(size_of(result_));
+    const V right = placed(wide ? size * inverse_of(estimate_.unscale) : size);
+    const V nearer = flipped(at_most(own, right), flipped(result_, sign));
+    const auto further = to_bits(at_least(own, right));
+    const V distance = pick(has_sign_bit(nearer), from_bits<V>(further + to_bits(size_of(nearer))),
+                            from_bits<V>(further - to_bits(nearer)));
+    return L::number(to_bits(distance) >> (53 - rules_.format.precision));
+  }
+
+  // Finite results, however far off, for a value that does not overflow.
   template <Expect expect>
-  Mask<V> nearby(Mask<V> held) {
-    const V size = size_of(y_);
-    const V excess = flipped(difference(), y_);
-    // The binade of the result's neighbour on the side of the exact value.
-    const V binade = rules_.binade_at<wide>(size, excess > 0.0, estimate_.unscale);
+  Mask<V> in_range(Mask<V> held) {
+    const V value = estimate_.hi + estimate_.lo;
+    const auto [near, rest] = nearest_number(value);
+    const V binade = rules_.binade_at<wide>(near, rest < 0.0, estimate_.unscale);
     const V error = difference() * per_ulp(binade);
     const V slack = estimate_.error * per_ulp(binade);
-    const V exact_size = size - excess;  // negative if the result has the wrong sign
-    Mask<V> tied = L::every(false);
-    if (expect == Expect::ties && rules_.accepts_ties && L::any(size_of(error) == 0.5)) {
-      tied = held & (size_of(error) == 0.5) & (estimate_.error == 0.0) &
-             ((estimate_.lo == 0.0) | (y_ == estimate_.hi)) & (size > least_scaled_binade) &
-             !is_odd(size * per_ulp(binade));
+    held &= (binade > least_scaled_binade) & (size_of(value) < rules_.largest * estimate_.unscale) &
+            (size_of(value) > estimate_.error);
+    V size = near;
+    if (rules_.rounding == Rounding::nearest) {
+      Mask<V> certain = fused(size_of(rest), per_ulp(binade), slack) < almost_half;
+      if (expect == Expect::ties) {
+        certain |= (size_of(rest) * per_ulp(binade) == 0.5) & (estimate_.error == 0.0) &
+                   ((estimate_.lo == 0.0) | (near == size_of(estimate_.hi)));
+      }
+      held &= certain;
+    } else {
+      held &= size_of(rest) >= estimate_.error * 2.0;
+      const Mask<V> away =
+          L::every(rules_.rounding != Rounding::zero) & ((value < 0.0) == L::every(rules_.rounding == Rounding::down));
+      const Mask<V> moves = (away & (rest > 0.0)) | ((!away) & (rest < 0.0));
+      size = near + pick(moves, flipped(binade * rules_.relative_gap, rest), V{});
     }
-    held &= (binade > least_scaled_binade) & (exact_size > estimate_.error) & is_no_record(error, slack);
-    const V distance = rules_.off_centre(error, y_);
-    const Mask<V> right = tied | (held & (distance + slack < almost_half));
-    if (L::count > 1 && L::all(right)) {
-      tally_.mark(error);
-      return right;
-    }
-    Mask<V> wrong = L::every(false);
-    // Exact operations are seldom misrounded, and formats that are not IEEE's may end within a binade.
-    if (expect != Expect::ties && rules_.format.specials == Format::ieee) {
-      const V steps = (distance + 0x1p52) - 0x1p52;
-      const V beyond = fused(flipped(binade, excess), splat<V>(-2 * rules_.relative_gap), exact_size);
-      wrong = held & !right & (size_of(distance - steps) + slack < almost_half) &
-              (steps < at_most(rules_.steps_below, 0x1p18)) & (beyond > 0.0) & (size > 0.0) &
-              (to_bits(L::larger_size(binade_of(beyond), min_normal())) == to_bits(binade)) & is_no_fault();
+    const Mask<V> same_bits = to_bits(flipped(y_, value)) == to_bits(size);
+    const Mask<V> no_record = is_no_record(error, slack);
+    const Mask<V> right = held & same_bits & (no_record | L::every(rules_.accepts_correct));
+    Mask<V> wrong = held & !same_bits & no_record;
+    if (L::any(wrong)) {
+      const Mask<V> within_binade = binade_of(size) != size;
+      const Mask<V> adjacent = within_binade & (size_of(flipped(y_, value) - size) * per_ulp(binade) == 1.0);
+      const V steps = L::any(wrong & !adjacent) ? steps_from(size, value) : splat<V>(1);
+      // A zero may have been flushed. At a power of two the ulp is in doubt, and there is a ranking of its own.
+      wrong &= (steps * (1 + 0x1p-50) < rules_.steps_below) & is_no_fault() &
+               ((result_ != 0.0) | (near > min_normal())) & (within_binade | (size_of(rest) > estimate_.error));
       miss_(wrong, steps);
     }
     tally_.mark(right | wrong, error);
@@ -131,46 +156,12 @@ class QuickJudge {
     const V right = pick(value < 0.0, splat<V>(rules_.overflowed[1]), splat<V>(rules_.overflowed[0]));
     held &= (size_of(value) * 0.5 > fused(estimate_.unscale, splat<V>(rules_.top_binade), estimate_.error)) &
             same(result_, right) & L::every(rules_.accepts_exact);
-    if (rules_.centre != 0) held &= is_finite(estimate_.hi) | (estimate_.lo != 0.0);
+    if (rules_.rounding != Rounding::nearest) held &= is_finite(estimate_.hi) | (estimate_.lo != 0.0);
     tally_.has_zero |= L::any(held);
     return held;
   }
 
-  // Finite results however far from a finite value. Steps are the distance between places in the order of the format's
-  // numbers, and a number's place, in binades, is its binade's rank plus its own size in that binade.
-  Mask<V> anywhere(Mask<V> held) {
-    const V value = estimate_.hi + estimate_.lo;
-    const V size = size_of(value);
-    const V rest = flipped((estimate_.hi - value) + estimate_.lo, value);
-    const V binade = rules_.binade_at<wide>(size, rest < 0.0, estimate_.unscale);
-    const Mask<V> normal = (size - binade) + rest > estimate_.error;
-    const V error = difference() * per_ulp(binade);
-    const V slack = estimate_.error * per_ulp(binade);
-    held &= (binade > least_scaled_binade) & (normal | ((binade == min_normal()) & (result_ != 0.0))) &
-            ((binade * 2.0 - size) - rest > estimate_.error) &
-            (size + estimate_.error < rules_.largest * estimate_.unscale) & (size_of(result_) < 0x1p1023) &
-            is_no_record(error, slack);
-
-    const auto inverse = [](V power) { return from_bits<V>((2046ULL << 52) - to_bits(power)); };
-    const V least = exponent_field(splat<V>(rules_.min_normal));
-    const V own_binade = L::larger_size(binade_of(result_), splat<V>(rules_.min_normal));
-    const V rank = exponent_field(binade) - (wide ? exponent_field(estimate_.unscale) + (least - 1023.0) : least);
-    const V binades = (flipped(exponent_field(own_binade) - least, result_) - flipped(rank, value)) +
-                      (result_ * inverse(own_binade) - value * inverse(binade));
-    const V signed_steps = binades * (1 / rules_.relative_gap) - flipped(rest, value) * per_ulp(binade);
-    const V distance = rules_.off_centre(signed_steps, value);
-    const V steps = nearest(distance);
-    // From 2^30 steps on the count may be a little off, which no bin of the histogram can tell.
-    const Mask<V> wrong = steps > 0.0;
-    held &= (size_of(distance - steps) + slack < 0.5 - 0x1p-20) &
-            ((!wrong) | ((steps * (1 + 0x1p-30) < rules_.steps_below) & is_no_fault()));
-    miss_(Mask<V>(held & wrong), steps);
-    tally_.mark(held, error);
-    return held;
-  }
-
   const QuickRules& rules_;
-
   const Operands<V>& args_;
   const Estimate<V>& estimate_;
   V result_;

@@ -35,11 +35,10 @@ struct QuickRules {
   double ulp_below;
   double steps_below;
   double absolute_below;
-  double centre;  // of the signed errors of correct results
-  bool toward_zero;
+  Rounding rounding;
   bool accepts_exact;
   bool accepts_negligible;
-  bool accepts_ties;
+  bool accepts_correct;
   bool accepts_runs;
 
   template <bool wide>
@@ -65,16 +64,15 @@ struct QuickRules {
     }
     const bool nearest = screen.rounding == Rounding::nearest;
     const bool ieee = format.is_real() && format.specials == Format::ieee;
-    const bool plain = nearest && ieee && span.absolute_below == ULPSCOPE_INFINITY;
+    const bool in_ulp_alone = span.absolute_below == ULPSCOPE_INFINITY;
     accepts_exact = span.ulp_below > 0;
-    accepts_runs = plain && signature.outputs == 1 && is_sorted(span);
-    accepts_ties = plain && span.ulp_below > 0.5;
+    accepts_runs = nearest && ieee && in_ulp_alone && signature.outputs == 1 && is_sorted(span);
+    accepts_correct = in_ulp_alone && span.ulp_below > (nearest ? 0.5 : 1);
     accepts_negligible = nearest && span.ulp_below > ulp_resolution;
     ulp_below = span.ulp_below > ulp_resolution ? span.ulp_below * (1 - 0x1p-48) : 0;
     steps_below = span.steps_below;
     absolute_below = span.absolute_below * (1 - 0x1p-48);
-    centre = nearest ? 0 : screen.rounding == Rounding::up ? 0.5 : -0.5;
-    toward_zero = screen.rounding == Rounding::zero;
+    rounding = screen.rounding;
   }
 
   template <bool wide, class V>
@@ -92,71 +90,6 @@ struct QuickRules {
   template <class V>
   V per_ulp(V binade) const {
     return from_bits<V>(inverse_gap_bits - to_bits(binade));
-  }
-
-  // From a signed error in steps to the distance from the middle of the correct results' errors.
-  template <class V>
-  V off_centre(V error, V sign) const {
-    if (centre == 0) return size_of(error);
-    return size_of(error - (toward_zero ? flipped(splat<V>(-0.5), sign) : splat<V>(centre)));
-  }
-};
-
-template <class V>
-struct QuickTally {
-  V low = splat<V>(ULPSCOPE_INFINITY);
-  V high = splat<V>(-ULPSCOPE_INFINITY);
-  bool has_zero = false;
-  typename Lanes<V>::Counter misrounded{};
-  u32 further = 0;  // than one step
-  V steps{};        // sums over results within two steps, apart from those above
-  V squared_steps{};
-
-  void mark(V error) {
-    low = at_most(error, low);
-    high = at_least(error, high);
-  }
-
-  void mark(Mask<V> mask, V error) {
-    low = pick(Mask<V>(mask & (error < low)), error, low);
-    high = pick(Mask<V>(mask & (error > high)), error, high);
-  }
-
-  // Counts the `wrong` lanes, which are this many steps off. `sink` is count_score's, with add(counter, count) too.
-  template <class Sink>
-  void count(Mask<V> wrong, V steps_off, Sink& sink) {
-    Lanes<V>::increment(misrounded, wrong);
-    if (!Lanes<V>::any(wrong & (steps_off > 1.0))) return;
-    const V counted = pick(wrong, steps_off, V{});
-    for (int lane = 0; lane < Lanes<V>::count; ++lane) {
-      const double many = Lanes<V>::lane(counted, lane);
-      if (many <= 1) continue;
-      ++further;
-      sink.count(histogram_bin_of_several(many));
-    }
-  }
-
-  template <class Sink>
-  void flush(Sink& sink) const {
-    double least = has_zero ? 0 : ULPSCOPE_INFINITY;
-    double most = -least;
-    double sum = 0;
-    double squares = 0;
-    for (int lane = 0; lane < Lanes<V>::count; ++lane) {
-      least = at_most(Lanes<V>::lane(low, lane), least);
-      most = at_least(Lanes<V>::lane(high, lane), most);
-      sum += Lanes<V>::lane(steps, lane);
-      squares += Lanes<V>::lane(squared_steps, lane);
-    }
-    const auto key_of = [](double error) {
-      return Extremes::key_of(static_cast<float>(clamped(error, -largest_plotted, largest_plotted)));
-    };
-    if (least <= most) sink.plot({key_of(-least), key_of(most), 0});
-    const auto twos = static_cast<u32>(squares - sum) / 2;
-    const u32 wrong = Lanes<V>::total(misrounded) + static_cast<u32>(sum) - twos;
-    sink.add(histogram_bin(1), wrong - further - twos);
-    sink.add(histogram_bin(2), twos);
-    sink.add(misrounded_counter, wrong);
   }
 };
 

@@ -8,33 +8,6 @@
 
 namespace ulpscope {
 
-// The arithmetic for errors of a few ulp. On a GPU, floats are precise enough and far cheaper.
-template <class V>
-struct Rough : Lanes<V> {
-  using Type = V;
-  static constexpr double error = 0x1p-48;
-  static constexpr double whole = 0x1p52;  // adding it rounds to a whole number
-};
-
-#ifdef ULPSCOPE_ON_GPU
-template <>
-struct Rough<double> {
-  using Type = float;
-  static constexpr double error = 0x1p-23;
-  static constexpr float whole = 0x1p23F;
-#ifdef __CUDACC_RTC__
-  static float absolute(float x) { return fabsf(x); }
-  static float lesser(float a, float b) { return fminf(a, b); }
-  static float greater(float a, float b) { return fmaxf(a, b); }
-#else
-  static float absolute(float x) { return __builtin_fabsf(x); }
-  static float lesser(float a, float b) { return __builtin_fminf(a, b); }
-  static float greater(float a, float b) { return __builtin_fmaxf(a, b); }
-#endif
-  static float fused(float a, float b, float c) { return a * b + c; }
-};
-#endif
-
 template <class V>
 struct Judged {
   Estimate<V> estimate;
@@ -98,10 +71,9 @@ inline bool judge_steadily(const QuickRules& rules, V least, At at, QuickTally<V
   const Mask<V> ordinary = (binade > least_scaled_binade) & (smallest > 0.0) & (lowest >= rules.range_low) &
                            (highest <= rules.range_high) & (size_of(least) >= rules.arg_min_normal[0]);
   if (!L::all(counted & in_binade & ordinary)) return false;
-  tally.mark(V(low));
-  tally.mark(V(high));
-  tally.steps = tally.steps + V(sum);
-  tally.squared_steps = tally.squared_steps + V(squares);
+  tally.mark(low, high);
+  tally.steps = tally.steps + sum;
+  tally.squared_steps = tally.squared_steps + squares;
   return true;
 }
 

@@ -52,6 +52,7 @@ struct Lanes<double> {
   static Mask within(Word x, u64 first, u64 length) { return x - first < length; }
   // Of two numbers that are not negative.
   static double larger_size(double a, double b) { return value(larger(bits(a), bits(b))); }
+  static double number(Word whole) { return static_cast<double>(whole); }
   static double lane(double x, int /*lane*/) { return x; }
   static void increment(Counter& counter, Mask mask) { counter += mask ? 1 : 0; }
   static u32 total(Counter counter) { return counter; }
@@ -133,6 +134,11 @@ inline V exponent_field(V x) {
 template <class V>
 inline V power_of_two(V n) {
   return from_bits<V>(to_bits(n + (0x1p52 + 1023)) << 52);
+}
+// Of a power of two from 2^-1022 to 2^1022.
+template <class V>
+inline V inverse_of(V power) {
+  return from_bits<V>(2 * bits_of_one - to_bits(power));
 }
 template <class V>
 inline Mask<V> is_odd(V whole) {

@@ -43,7 +43,7 @@ def judged_batches(ulpscope):
         ("sincos", "--type", "f32", "--samples", "1e6"),
         ("pow", "--type", "f64", "--samples", "2e6"),
         # Dense samples are judged by chords: of a table, to subnormal results, and of a period, through a zero.
-        ("exp", "--type", "f64", "--samples", "1e7", "--range", "-708.5:-708.3"),
+        ("exp", "--type", "f64", "--samples", "2e7", "--range", "-708.5:-708.3"),
         ("cos", "--type", "f64", "--samples", "1e7", "--range", "1.5:1.6", "--expr", "cos(x) * (1 + 0x1p-52)"),
     ],
 )

@@ -44,7 +44,7 @@ class Chord {
     const double miss = miss_at(nodes) + miss_at(nodes + 1);
     // Interpolation triples the nodes' errors at most, and they may hide as much again of a miss.
     error_ = 2 * miss + 8 * noise;
-    return error_ < size_of(base_) * (32 * Precision<true>::tolerance);
+    return error_ < size_of(base_) * (128 * Precision<true>::tolerance);
   }
 
   Estimate<double> operator()(const Operands<double>& in, Latitude& /*latitude*/) const {

@@ -137,6 +137,10 @@ struct Lanes<Vector> {
   static Mask every(bool truth) { return Mask{} - (truth ? 1 : 0); }
   // clang-format on
 
+  static Vector number(const Word& whole) {
+    const auto half = [](const Word& word) { return value(word | 1075ULL << 52) - 0x1p52; };
+    return fused(half(whole >> 32), splat(0x1p32), half(whole & 0xffffffffULL));
+  }
   static Mask first(int lanes) {
     Truths numbers{};
     for (int lane = 0; lane < register_lanes; ++lane) numbers[lane] = lane;
