@@ -6,6 +6,7 @@
 
 #include "reference/formats.hpp"
 #include "reference/support/names.hpp"
+#include "reference/support/text.hpp"
 
 namespace ulpscope {
 namespace {
@@ -15,11 +16,7 @@ bool has(const std::vector<std::string>& names, std::string_view name) {
 }
 
 std::string filled(std::string text, const std::map<std::string, std::string>& values) {
-  for (const auto& [key, value] : values) {
-    for (size_t at = text.find(key); at != std::string::npos; at = text.find(key, at + value.size())) {
-      text.replace(at, key.size(), value);
-    }
-  }
+  for (const auto& [key, value] : values) text = replace_all(std::move(text), key, value);
   return text;
 }
 

@@ -15,6 +15,8 @@ namespace ulpscope {
 std::span<const EmbeddedFile> spelling_files();
 std::span<const EmbeddedFile> limit_files();
 
+const std::vector<std::string>& backend_names();
+
 // How one backend, library or user writes one overload.
 struct Spelling {
   enum class Form {

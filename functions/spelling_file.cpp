@@ -24,7 +24,9 @@ std::string include_line(const std::string& header) {
   return own != nullptr ? std::string(own->text) : fmt::format("#include <{}>\n", header);
 }
 
-const std::vector<std::string> backends = {"host", "cuda", "hip", "opencl"};
+void require_backend(const std::string& name) {
+  if (std::ranges::count(backend_names(), name) == 0) throw UsageError(unknown_name("backend", name, backend_names()));
+}
 
 // `check` throws UsageError for a wrong one.
 std::vector<std::string> checked_names(const TomlTable& table, const std::string& key,
@@ -48,9 +50,7 @@ std::string prelude_of(const TomlTable& table) {
 }
 
 bool is_for(const std::string& backend, const TomlTable& table) {
-  const std::vector<std::string> named = checked_names(table, "backends", [](const std::string& word) {
-    if (std::ranges::count(backends, word) == 0) throw UsageError(unknown_name("backend", word, backends));
-  });
+  const std::vector<std::string> named = checked_names(table, "backends", require_backend);
   return named.empty() || std::ranges::count(named, backend) != 0;
 }
 
@@ -98,7 +98,7 @@ void Spellings::read(std::string_view text, const std::string& name) {
   prelude_ += prelude_of(file);
   if (file.has("follows_rounding")) follows_rounding_ = file.flag("follows_rounding");
   if (file.has("flags")) {
-    file.table("flags").expect_keys(backends);
+    file.table("flags").expect_keys(backend_names());
     flags_ += " " + file.table("flags").text(backend_);
   }
   const TomlTable modes = file.table("modes");
@@ -123,9 +123,14 @@ void Spellings::read(std::string_view text, const std::string& name) {
   }
 }
 
+const std::vector<std::string>& backend_names() {
+  static const std::vector<std::string> names = {"host", "cuda", "hip", "opencl"};
+  return names;
+}
+
 Spellings Spellings::of_backend(const std::string& backend) {
-  const EmbeddedFile* own = backend == "common" ? nullptr : own_file(backend + ".toml");
-  if (own == nullptr) throw UsageError(unknown_name("backend", backend, {"auto", "host", "cuda", "hip", "opencl"}));
+  require_backend(backend);
+  const EmbeddedFile* own = own_file(backend + ".toml");
   Spellings spellings;
   spellings.backend_ = backend;
   for (const EmbeddedFile* file : {own, own_file("common.toml")}) spellings.read(file->text, std::string(file->name));

@@ -7,6 +7,7 @@
 #include <cctype>
 #include <cfloat>
 #include <cmath>
+#include <cstring>
 
 #include "reference/support/errors.hpp"
 #include "reference/support/text.hpp"
@@ -112,6 +113,17 @@ Bits from_stored(const Format& format, Bits stored) {
   if (!has_explicit_leading_bit(format)) return stored;
   const Bits leading = format.min_normal<Bits>();
   return (stored >> 64 & 0xffff) * leading | stored % leading;
+}
+
+Bits load_value(const Format& format, const void* values, size_t at) {
+  Bits stored = 0;
+  std::memcpy(&stored, static_cast<const char*>(values) + at * format.bytes(), format.bytes());
+  return from_stored(format, stored);
+}
+
+void store_value(const Format& format, void* values, size_t at, Bits bits) {
+  const Bits stored = to_stored(format, bits);
+  std::memcpy(static_cast<char*>(values) + at * format.bytes(), &stored, format.bytes());
 }
 
 Bits parse_number(const Format& format, std::string_view text, Rounding rounding) {

@@ -29,6 +29,10 @@ Bits highest(const Format& format);
 Bits to_stored(const Format& format, Bits bits);
 Bits from_stored(const Format& format, Bits stored);
 
+// One value of an array in a format's own size.
+Bits load_value(const Format& format, const void* values, size_t at);
+void store_value(const Format& format, void* values, size_t at, Bits bits);
+
 // Reads a decimal, a hex float, bits:0x..., inf, nan or snan, signed or not. Throws UsageError, also for a finite
 // number that would round to infinity and for a fraction where the format is an integer.
 Bits parse_number(const Format& format, std::string_view text, Rounding rounding = Rounding::nearest);

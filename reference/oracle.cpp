@@ -59,16 +59,6 @@ Score score_output(const Oracle& oracle, const Format& format, const Exact& exac
   return score;
 }
 
-// Whether the verdict would change if a value known only to be near this one lay just beside it.
-bool side_matters(const Oracle& oracle, const Format& format, const Real& value) {
-  if (value.is_zero()) return oracle.rounding != Rounding::nearest;
-  Real above = value;
-  Real below = value;
-  mpfr_nextabove(above);
-  mpfr_nextbelow(below);
-  return round_to(format, oracle.rounding, above).bits != round_to(format, oracle.rounding, below).bits;
-}
-
 void add_complex_parts(const Format& format, const std::vector<Exact>& values, const Outputs& got, Verdict& verdict) {
   if (!values[0].value.is_finite() || !values[1].value.is_finite()) return;
   if (format.magnitude(got[0]) > format.max_finite<Bits>() || format.magnitude(got[1]) > format.max_finite<Bits>())
@@ -131,8 +121,9 @@ Verdict Oracle::judge(const Args& args, const std::vector<Exact>& values, const 
   for (int o = 0; o < signature.outputs; ++o) {
     const Format& format = signature.results[o];
     const Exact value = as_allowed(signature, values, got, o);
-    verdict.undecided = verdict.undecided || value.certainty == Exact::Certainty::undecided ||
-                        (value.certainty == Exact::Certainty::near && side_matters(*this, format, value.value));
+    verdict.undecided =
+        verdict.undecided || value.certainty == Exact::Certainty::undecided ||
+        (value.certainty == Exact::Certainty::near && is_rounding_boundary(format, rounding, value.value));
     Score score = score_output(*this, format, value, got[o], verdict.rounded[o], false);
     if ((score.misrounded || score.kind == Kind::zero_sign) && flushed != args) {
       const Exact at_zero = as_allowed(signature, exact(flushed), got, o);

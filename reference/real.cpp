@@ -58,6 +58,15 @@ Rounded<Bits> round_to(const Format& format, Rounding rounding, const Real& valu
   return rounded;
 }
 
+bool is_rounding_boundary(const Format& format, Rounding rounding, const Real& value) {
+  if (value.is_zero()) return rounding != Rounding::nearest;
+  Real above = value;
+  Real below = value;
+  mpfr_nextabove(above);
+  mpfr_nextbelow(below);
+  return round_to(format, rounding, above).bits != round_to(format, rounding, below).bits;
+}
+
 mpfr_rnd_t to_mpfr(Rounding rounding) {
   return std::array{MPFR_RNDN, MPFR_RNDU, MPFR_RNDD, MPFR_RNDZ}.at(static_cast<size_t>(rounding));
 }

@@ -62,6 +62,9 @@ Real decode(const Format& format, Bits bits);
 // The value in a format. For an integer format the value must be an integer in range.
 Rounded<Bits> round_to(const Format& format, Rounding rounding, const Real& value);
 
+// Whether the numbers just above and just below the value round differently.
+bool is_rounding_boundary(const Format& format, Rounding rounding, const Real& value);
+
 mpfr_rnd_t to_mpfr(Rounding rounding);
 
 // printf's "%.*Rg".

@@ -93,7 +93,7 @@ void mark(const Comparison& comparison, Comparison::Row& row) {
       against_first = column == 0;
     }
     scores[column] = score(*result);
-    const bool part = comparison.reports[comparison.columns[column].report].shard.count > 1 || result->partial;
+    const bool part = is_part(comparison.reports[comparison.columns[column].report], *result);
     cell.unlike = part || !same_inputs(*reference, *result);
     if (!against_first) continue;
     for (Rise& rise : rises(*reference, *result)) cell.regressions.push_back(std::move(rise.text));

@@ -74,6 +74,8 @@ bool is_partial(const Report& report) {
   return report.partial || std::ranges::any_of(report.results, &Result::partial);
 }
 
+bool is_part(const Report& report, const Result& result) { return result.partial || report.shard.count > 1; }
+
 std::optional<Case> first_of(const std::vector<Case>& cases) {
   return cases.empty() ? std::nullopt : std::optional(cases.front());
 }

@@ -35,6 +35,9 @@ bool is_lower_bound(const Result& result);
 // Whether the run, or any result of it, stopped early.
 bool is_partial(const Report& report);
 
+// Whether the result holds only some of its inputs: it stopped early, or is one shard's.
+bool is_part(const Report& report, const Result& result);
+
 std::optional<Case> first_of(const std::vector<Case>& cases);
 
 // Six decimals, "1.930987", or as many more as it takes to tell the error from `apart_from`.

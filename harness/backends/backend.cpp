@@ -9,7 +9,6 @@
 #include "harness/backends/opencl/opencl.hpp"
 #include "harness/system/cache.hpp"
 #include "harness/system/process.hpp"
-#include "harness/system/watch.hpp"
 #include "reference/formats.hpp"
 
 namespace ulpscope {
@@ -64,11 +63,6 @@ std::vector<Outputs> evaluate_list(Lane& lane, const Signature& signature, std::
     for (size_t i = 0; i < outputs.size(); ++i) outputs[i][o] = load_value(signature.results[o], results, i);
   }
   return outputs;
-}
-
-const std::vector<std::string>& backend_names() {
-  static const std::vector<std::string> names = {"host", "cuda", "hip", "opencl"};
-  return names;
 }
 
 std::unique_ptr<Backend> open_backend(const Target& target) {

@@ -110,7 +110,7 @@ void Cluster::remove(const std::string& name) const { unlink((folder_ / name).c_
 void Cluster::assign_devices(Plan& plan) const {
   std::map<std::string, size_t> counts;
   for (Job& job : plan.jobs) {
-    if (job.device || (job.backend != "cuda" && job.backend != "hip")) continue;
+    if (job.device || !judges_on_gpu(job.backend)) continue;
     if (!counts.contains(job.backend)) counts[job.backend] = look_for(job.backend, true).devices.size();
     if (counts[job.backend] != 0) job.device = static_cast<int>(local_rank_ % counts[job.backend]);
   }
@@ -129,7 +129,7 @@ Outcome Cluster::run(const std::function<void()>& check_outputs, const std::func
     dismiss(outcome);
     return outcome;
   } catch (const std::exception& error) {
-    dismiss({dynamic_cast<const UsageError*>(&error) != nullptr ? exit_bad_usage : exit_not_measured});
+    dismiss({exit_code_for(error)});
     throw;
   }
 }

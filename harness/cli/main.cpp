@@ -220,7 +220,6 @@ int main(int count, char** words) {
     return ulpscope::CommandLine().run(count, words);
   } catch (const std::exception& error) {
     std::cerr << "ulpscope: " << error.what() << '\n';
-    return dynamic_cast<const ulpscope::UsageError*>(&error) != nullptr ? ulpscope::exit_bad_usage
-                                                                        : ulpscope::exit_not_measured;
+    return ulpscope::exit_code_for(error);
   }
 }

@@ -39,8 +39,6 @@ struct Place {
   std::optional<int> device;
   std::string name;  // in results
   std::shared_ptr<const SubjectChooser> chooser;
-
-  [[nodiscard]] bool judges_on_gpu() const { return backend == "cuda" || backend == "hip"; }
 };
 
 std::string automatic_backend(const Request& request) {
@@ -67,8 +65,6 @@ std::vector<Place> places_of(const Request& request) {
   for (const std::string& word : or_else(request.backends, {"auto"})) {
     const size_t colon = word.find(':');
     const std::string backend = word == "auto" ? automatic_backend(request) : word.substr(0, colon);
-    if (std::ranges::count(backend_names(), backend) == 0)
-      throw UsageError(unknown_name("backend", backend, backend_names()));
     const auto chooser = std::make_shared<const SubjectChooser>(request, backend);
     const Words devices = colon != std::string::npos ? Words{word.substr(colon + 1)} : or_else(request.devices, {});
     if (backend == "host" || devices.empty()) places.push_back({backend, {}, backend, chooser});
@@ -280,7 +276,7 @@ class Planner {
 
   // The same for every backend of the run, so that they can be compared.
   [[nodiscard]] u64 default_samples(Job& job) const {
-    const bool on_gpu = std::ranges::all_of(places_, &Place::judges_on_gpu);
+    const bool on_gpu = std::ranges::all_of(places_, judges_on_gpu, &Place::backend);
     if (job.screened) return on_gpu ? 1ULL << 32 : 1ULL << 22;
     if (!is_suite(job))
       job.planned.note = "MPFR or MPC judges every input here, so the default sample is smaller; --samples sets it";
@@ -316,9 +312,9 @@ class Planner {
       named.seed = job.seed;
     }
     const long double count = job.exhaustive ? space : static_cast<long double>(job.samples);
-    const long double most = !job.screened                                         ? most_by_mpfr
-                             : std::ranges::all_of(places_, &Place::judges_on_gpu) ? most_on_gpu
-                                                                                   : most_on_host;
+    const long double most = !job.screened                                                  ? most_by_mpfr
+                             : std::ranges::all_of(places_, judges_on_gpu, &Place::backend) ? most_on_gpu
+                                                                                            : most_on_host;
     if (count > std::min(most * static_cast<long double>(shards_), most_in_all)) {
       throw UsageError(fmt::format(
           "{} of {} would take 2^{:.1f} inputs, which could never finish; the limit here is 2^{:.0f} for each "

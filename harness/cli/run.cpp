@@ -183,7 +183,7 @@ int run_command(Arguments arguments) {
 int compile_command(Arguments arguments) {
   arguments.request.functions = arguments.operands;
   const std::vector<std::string>& backends = arguments.request.backends;
-  if (backends != std::vector<std::string>{"cuda"} && backends != std::vector<std::string>{"hip"})
+  if (backends.size() != 1 || !judges_on_gpu(backends[0]))
     throw UsageError("compile needs --backend cuda or --backend hip");
   Plan plan = plan_of({arguments.request}, arguments, {});
   plan.architecture = arguments.architecture;

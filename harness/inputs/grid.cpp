@@ -146,11 +146,9 @@ Scale::Scale(const Format& argument, const std::optional<Extent>& asked, int bin
   }
 }
 
-Bits Scale::to_place(Bits bits) const { return to_order(format, bits); }
-
 int Scale::bin_of(Bits bits) const {
   if (format.is_nan(bits)) return -1;
-  auto bin = std::ranges::lower_bound(bins, to_place(bits), {}, &Extent::high);
+  auto bin = std::ranges::lower_bound(bins, to_order(format, bits), {}, &Extent::high);
   while (bin != bins.end() && bin->empty()) ++bin;
   return bin == bins.end() ? -1 : static_cast<int>(bin - bins.begin());
 }
@@ -158,7 +156,7 @@ int Scale::bin_of(Bits bits) const {
 std::vector<Extent> Scale::nans() const {
   if (range || !format.is_real()) return {};
   if (format.specials == Format::nan_at_minus_zero)
-    return {{to_place(format.quiet_nan<Bits>()), to_place(format.quiet_nan<Bits>())}};
+    return {{to_order(format, format.quiet_nan<Bits>()), to_order(format, format.quiet_nan<Bits>())}};
   const Extent numbers = numbers_of(format);
   return {{0, numbers.low - 1}, {numbers.high + 1, (Bits{1} << format.width) - 1}};
 }

@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "reference/formats.hpp"
 #include "reference/oracle.hpp"
 #include "reports/model.hpp"
 
@@ -36,11 +37,12 @@ struct Scale {
 
   Scale(const Format& argument, const std::optional<Extent>& asked, int bin_count);
 
-  [[nodiscard]] bool holds(Bits bits) const { return !range || (!format.is_nan(bits) && range->holds(to_place(bits))); }
+  [[nodiscard]] bool holds(Bits bits) const {
+    return !range || (!format.is_nan(bits) && range->holds(to_order(format, bits)));
+  }
   // -1 for a NaN.
   [[nodiscard]] int bin_of(Bits bits) const;
   [[nodiscard]] std::vector<Extent> nans() const;
-  [[nodiscard]] Bits to_place(Bits bits) const;
 };
 
 // The plot's bins over all arguments.

@@ -2,7 +2,8 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
+
+#include "reference/support/text.hpp"
 
 namespace ulpscope {
 namespace {
@@ -49,13 +50,10 @@ char separator_of(std::string_view text) {
 }  // namespace
 
 std::string plain_text(std::string text) {
-  for (const auto& [fancy, plain] : {std::pair<std::string_view, const char*>{"\u2212", "-"}, {"\u00a0", " "}}) {
-    for (size_t at = 0; (at = text.find(fancy, at)) != std::string::npos;) text.replace(at, fancy.size(), plain);
-  }
+  text = replace_all(replace_all(std::move(text), "\u2212", "-"), "\u00a0", " ");
   text.erase(text.find_last_not_of(" \t\r\n") + 1);
   text.erase(0, text.find_first_not_of(" \t\r\n"));
-  std::ranges::transform(text, text.begin(), [](unsigned char c) { return std::tolower(c); });
-  return text;
+  return lower_case(text);
 }
 
 Rows::Rows(std::string_view text, bool is_table)

@@ -27,6 +27,8 @@ struct Budget {
   double seconds = 0;
 };
 
+inline bool judges_on_gpu(std::string_view backend) { return backend == "cuda" || backend == "hip"; }
+
 // One result to measure.
 struct Job {
   Result planned;  // its names; the status is `measured` unless it is already known not to be

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "harness/system/watch.hpp"
+#include "reference/formats.hpp"
 #include "reference/support/parallel.hpp"
 
 namespace ulpscope {

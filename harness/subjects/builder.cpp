@@ -1,8 +1,5 @@
 #include "harness/subjects/builder.hpp"
 
-#include <fmt/format.h>
-#include <sys/stat.h>
-
 #include <algorithm>
 #include <mutex>
 #include <set>
@@ -18,13 +15,6 @@ namespace {
 constexpr size_t most_together = 64;
 
 using Units = std::vector<const Unit*>;
-
-std::string stamp_of(const std::string& path) {
-  struct stat status {};
-  if (stat(path.c_str(), &status) != 0) return "absent";
-  return fmt::format("{} {} {}.{} {}.{}", status.st_ino, status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec,
-                     status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
-}
 
 // The units of one setting.
 class Group {
@@ -154,21 +144,6 @@ std::map<std::string, Built> build_units(const Toolchain& toolchain, const std::
   std::map<std::string, Built> built;
   for (const auto& group : groups) built.merge(group->built);
   return built;
-}
-
-std::string stamps_of(const std::vector<std::string>& paths) {
-  std::vector<std::string> parts;
-  for (const std::string& path : std::set(paths.begin(), paths.end()))
-    parts.insert(parts.end(), {path, stamp_of(path)});
-  return pack(parts);
-}
-
-bool is_current(const std::string& stamps) {
-  const std::vector<std::string> parts = unpack(stamps);
-  for (size_t i = 0; i + 1 < parts.size(); i += 2) {
-    if (stamp_of(parts[i]) != parts[i + 1]) return false;
-  }
-  return true;
 }
 
 }  // namespace ulpscope

@@ -68,8 +68,4 @@ class Built {
 // not sink its neighbours.
 std::map<std::string, Built> build_units(const Toolchain& toolchain, const std::vector<Unit>& units);
 
-// The size, times and identity of each file, and whether they are all still so.
-std::string stamps_of(const std::vector<std::string>& paths);
-bool is_current(const std::string& stamps);
-
 }  // namespace ulpscope

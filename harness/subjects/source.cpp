@@ -7,6 +7,7 @@
 #include <sstream>
 
 #include "harness/system/cache.hpp"
+#include "reference/support/text.hpp"
 
 namespace ulpscope {
 namespace {
@@ -170,8 +171,7 @@ Unit unit_of(const Job& job, const std::string& support, const std::string& body
   Unit unit{{support + subject.spelling.prelude, subject.spelling.flags, subject.compiler, subject.directory}, body};
   unit.may_be_absent = subject.may_be_absent;
   unit.symbol = "ulpscope_" + digest(unit.body).substr(0, 16);
-  for (size_t at = 0; (at = unit.body.find(placeholder, at)) != std::string::npos;)
-    unit.body.replace(at, placeholder.size(), unit.symbol);
+  unit.body = replace_all(body, placeholder, unit.symbol);
   return unit;
 }
 

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cstring>
+#include <set>
 
 #include "harness/system/process.hpp"
 #include "reference/support/errors.hpp"
@@ -45,6 +46,13 @@ fs::path open_folder() {
     return {};
   }
   return fs::absolute(folder);
+}
+
+std::string stamp_of(const std::string& path) {
+  struct stat status {};
+  if (stat(path.c_str(), &status) != 0) return "absent";
+  return fmt::format("{} {} {}.{} {}.{}", status.st_ino, status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec,
+                     status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
 }
 
 }  // namespace
@@ -116,6 +124,21 @@ std::uint64_t trim_cache(std::uint64_t limit_bytes) {
     if ((total > limit_bytes || limit_bytes == 0) && fs::remove(path, ignored)) total -= size;
   }
   return total;
+}
+
+std::string stamps_of(const std::vector<std::string>& paths) {
+  std::vector<std::string> parts;
+  for (const std::string& path : std::set(paths.begin(), paths.end()))
+    parts.insert(parts.end(), {path, stamp_of(path)});
+  return pack(parts);
+}
+
+bool is_current(const std::string& stamps) {
+  const std::vector<std::string> parts = unpack(stamps);
+  for (size_t i = 0; i + 1 < parts.size(); i += 2) {
+    if (stamp_of(parts[i]) != parts[i + 1]) return false;
+  }
+  return true;
 }
 
 std::string digest(std::string_view bytes) {

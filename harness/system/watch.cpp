@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <csignal>
-#include <cstring>
 #include <new>
 #include <vector>
 
@@ -87,17 +86,6 @@ SubjectCall::SubjectCall(const Signature* signature, const void* const* args) : 
   call_.args = args;
   call_.signature = signature;
   call_.entered = Clock::now().time_since_epoch().count();
-}
-
-Bits load_value(const Format& format, const void* values, size_t at) {
-  Bits stored = 0;
-  std::memcpy(&stored, static_cast<const char*>(values) + at * format.bytes(), format.bytes());
-  return from_stored(format, stored);
-}
-
-void store_value(const Format& format, void* values, size_t at, Bits bits) {
-  const Bits stored = to_stored(format, bits);
-  std::memcpy(static_cast<char*>(values) + at * format.bytes(), &stored, format.bytes());
 }
 
 }  // namespace ulpscope

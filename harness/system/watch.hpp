@@ -59,8 +59,4 @@ class SubjectCall {
   Watch::Call& call_;
 };
 
-// One value of an array in a format's own size.
-Bits load_value(const Format& format, const void* values, size_t at);
-void store_value(const Format& format, void* values, size_t at, Bits bits);
-
 }  // namespace ulpscope

@@ -22,8 +22,8 @@ std::string as_duration(double seconds) {
 double cost_of(const Job& job, const Shard& shard) {
   constexpr double overhead = 0.02;
   if (job.planned.status != Status::measured) return overhead / 1000;
-  const bool on_gpu = job.backend == "cuda" || job.backend == "hip";
-  const double each = !job.screened ? 1e-6 : (on_gpu ? 5e-12 : 2e-9) * (job.overload.is_wide() ? 4 : 1);
+  const double each =
+      !job.screened ? 1e-6 : (judges_on_gpu(job.backend) ? 5e-12 : 2e-9) * (job.overload.is_wide() ? 4 : 1);
   if (job.search) return overhead + job.search->seconds + each * static_cast<double>(job.search->inputs);
   const long double inputs = job.exhaustive ? Grid::size(job.overload.signature, job.ranges)
                              : job.listed   ? job.listed->size()

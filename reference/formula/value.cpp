@@ -291,11 +291,7 @@ bool is_near_enough(const Call& call, const Format& format, const Real& value, m
   for (const Real& arg : call.args)
     enough = std::max(enough, arg.is_regular() ? 512 + 4 * std::abs(arg.exponent()) : 0);
   if (precision < enough || call.rounding != Rounding::nearest || value.precision() > 256) return false;
-  Real above = value;
-  Real below = value;
-  mpfr_nextabove(above);
-  mpfr_nextbelow(below);
-  return value.is_zero() || round_to(format, call.rounding, above).bits == round_to(format, call.rounding, below).bits;
+  return !is_rounding_boundary(format, call.rounding, value);
 }
 
 // MPFR needs seconds for these at the top precision.

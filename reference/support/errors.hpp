@@ -19,6 +19,10 @@ struct MeasureError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+inline ExitCode exit_code_for(const std::exception& error) {
+  return dynamic_cast<const UsageError*>(&error) != nullptr ? exit_bad_usage : exit_not_measured;
+}
+
 // "unknown function 'epx'; did you mean 'exp'?"
 std::string unknown_name(std::string_view what, std::string_view name, const std::vector<std::string>& known);
 

@@ -32,6 +32,12 @@ std::string lower_case(std::string_view text) {
   return lower;
 }
 
+std::string replace_all(std::string text, std::string_view old, std::string_view replacement) {
+  for (size_t at = 0; (at = text.find(old, at)) != std::string::npos; at += replacement.size())
+    text.replace(at, old.size(), replacement);
+  return text;
+}
+
 std::string printable(std::string_view text) {
   std::string clean;
   while (!text.empty()) {

@@ -63,7 +63,7 @@ std::string headline(const Report& report, const Result& result, std::optional<d
 
 std::string coverage_of(const Report& report, const Result& result) {
   if (result.status != Status::measured) return status_names[result.status];
-  return result.partial || report.shard.count > 1 ? "partial" : coverage_names[result.coverage];
+  return is_part(report, result) ? "partial" : coverage_names[result.coverage];
 }
 
 Json sections_json(const std::vector<text::Section>& sections) {

@@ -64,7 +64,7 @@ std::string to_csv(const Report& report) {
   text.back() = '\n';
   for (size_t i = 0; i < report.results.size(); ++i) {
     Result result = report.results[i];
-    result.partial |= report.shard.count > 1;
+    result.partial = is_part(report, result);
     for (const auto& [name, value] : columns_of(result, finding_of(report, i))) text += field(value) + ",";
     text.back() = '\n';
   }

@@ -241,7 +241,7 @@ Cell verdict(const Report& report) {
 }  // namespace
 
 std::string max_ulp_text(const Report& report, const Result& result, std::optional<double> apart_from) {
-  const bool bound = result.status == Status::measured && (is_lower_bound(result) || report.shard.count > 1);
+  const bool bound = result.status == Status::measured && (is_lower_bound(result) || is_part(report, result));
   return (bound ? ">=" : "") + format_ulp(result.max_ulp, apart_from);
 }
 

@@ -11,6 +11,7 @@
 #include "harness/backends/opencl/source.hpp"
 #include "harness/backends/pool.hpp"
 #include "harness/system/watch.hpp"
+#include "reference/formats.hpp"
 
 namespace ulpscope::opencl {
 namespace {

@@ -5,11 +5,10 @@
 #include <bit>
 
 #include "harness/subjects/source.hpp"
+#include "reference/support/text.hpp"
 
 namespace ulpscope::opencl {
 namespace {
-
-using namespace std::literals;
 
 // A vector's other lanes follow from the input alone, so that no result depends on how inputs are batched. They are
 // copies of an even word, and unrelated to an odd one, because libraries choose their path by the worst lane.
@@ -118,9 +117,7 @@ std::vector<Subject> with_vector_widths(std::vector<Subject> subjects, Rounding 
   const std::string suffix = std::array{"_rte", "_rtp", "_rtn", "_rtz"}.at(static_cast<size_t>(rounding));
   for (Subject& subject : subjects) {
     std::string& code = subject.spelling.code;
-    for (const auto& [key, value] : {std::pair{"{n}"sv, suffix_of(subject.positions)}, {"{rt}"sv, suffix}}) {
-      for (size_t at = 0; (at = code.find(key, at)) != std::string::npos;) code.replace(at, key.size(), value);
-    }
+    code = replace_all(replace_all(code, "{n}", suffix_of(subject.positions)), "{rt}", suffix);
   }
   return subjects;
 }
