@@ -94,7 +94,7 @@ void mark(const Comparison& comparison, Comparison::Row& row) {
     }
     scores[column] = score(*result);
     const bool part = is_part(comparison.reports[comparison.columns[column].report], *result);
-    cell.unlike = part || !same_inputs(*reference, *result);
+    cell.unlike = part || (result != reference && !same_inputs(*reference, *result));
     if (!against_first) continue;
     for (Rise& rise : rises(*reference, *result)) cell.regressions.push_back(std::move(rise.text));
   }
@@ -134,8 +134,11 @@ std::vector<Rise> rises(const Result& before, const Result& after) {
   return found;
 }
 
-bool same_inputs(const Result& first, const Result& second) {
-  if (first.exact != second.exact) return false;
+bool same_inputs(const Result& first, const Result& second, bool is_part) {
+  if (first.exact != second.exact || first.input_set.is_timed()) return false;
+  // One sample can give two counts: a batch subject meets each edge case at every position.
+  if (first.coverage == Coverage::sampled && (is_part ? second.inputs > first.inputs : second.inputs != first.inputs))
+    return false;
   // A run that covered its whole range did not depend on the seed or the sample count.
   if (first.coverage == Coverage::exhaustive && second.coverage == Coverage::exhaustive) {
     return first.input_set.ranges == second.input_set.ranges && first.input_set.file == second.input_set.file;

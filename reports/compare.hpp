@@ -51,7 +51,7 @@ struct Rise {
 // Every rise in max_ulp, max_steps, a kind's count or error, or a rule's violations.
 std::vector<Rise> rises(const Result& before, const Result& after);
 
-// Whether the two tried the same inputs against the same truth.
-bool same_inputs(const Result& first, const Result& second);
+// Whether the two tried the same inputs against the same truth. With `is_part`, the second may have tried fewer.
+bool same_inputs(const Result& first, const Result& second, bool is_part = false);
 
 }  // namespace ulpscope

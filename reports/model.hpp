@@ -111,8 +111,12 @@ struct InputSet {
   std::uint64_t seed = 0;
   std::vector<std::string> ranges;  // "LO:HI" for each argument, or none
   std::string file;                 // a digest of the inputs read from a file
-  std::string search;               // the budget
+  std::string search;               // the budget: a count in decimal, or a time as typed
+  std::uint64_t revision = 0;       // rises when the fields above come to mean other inputs
 
+  [[nodiscard]] bool is_timed() const {
+    return search.ends_with('s') || search.ends_with('m') || search.ends_with('h');
+  }
   bool operator==(const InputSet&) const = default;
 };
 

@@ -135,6 +135,7 @@ std::string describe_inputs(const Result& result) {
   if (!inputs.search.empty()) text += ", search " + inputs.search;
   if (inputs.samples > 0 || inputs.seed != 0) text += fmt::format(", seed {}", inputs.seed);
   if (!inputs.ranges.empty()) text += fmt::format(", range {}", fmt::join(inputs.ranges, " by "));
+  if (inputs.revision != 0) text += fmt::format(", revision {}", inputs.revision);
   return text;
 }
 

@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <charconv>
 
-#include "functions/screen/recurrence.hpp"
 #include "harness/backends/backend.hpp"
 #include "harness/cli/listed_inputs.hpp"
 #include "harness/cli/subjects.hpp"
 #include "harness/crosscheck/consistency.hpp"
+#include "harness/inputs/sampling.hpp"
 #include "reference/formats.hpp"
 #include "reference/formula/node.hpp"
 #include "reference/support/names.hpp"
@@ -24,6 +24,10 @@ constexpr long double most_on_gpu = 0x1p50L;
 constexpr long double most_on_host = 0x1p46L;
 constexpr long double most_by_mpfr = 0x1p38L;
 constexpr long double most_in_all = 0x1p62L;
+
+// Raise one in a release that draws other inputs for the same options, so that older baselines are refused.
+constexpr u64 search_revision = 1;
+constexpr u64 by_order_revision = 1;
 
 Words or_else(Words words, Words otherwise) {
   if (words.empty()) return otherwise;
@@ -76,13 +80,6 @@ std::vector<Place> places_of(const Request& request) {
       place.name += fmt::format(":{}", place.device.value_or(0));
   }
   return places;
-}
-
-// Such inputs are undecided, and far too many to ask MPFR about at the screen's default count.
-bool passes_highest_order(const Job& job) {
-  if (job.overload.recipe != Recipe::recurrence || !job.ranges[0]) return false;
-  const Extent known = extent_between(job.overload.signature.args[0], -highest_order, highest_order);
-  return (known & *job.ranges[0]).size() < job.ranges[0]->size();
 }
 
 // A function that was asked for, perhaps by the name of one of its variants.
@@ -175,7 +172,8 @@ class Planner {
     job.planned = {.function = wanted.function->name, .type = type.name, .exact = request_.exact};
     job.timeout = request_.timeout.empty() ? 0 : parse_duration("--timeout", request_.timeout);
     choose_ranges(job);
-    job.screened = !request_.no_screen && overload.recipe != Recipe::none && !passes_highest_order(job);
+    job.screened =
+        !request_.no_screen && overload.recipe != Recipe::none && !passes_highest_order(overload, job.ranges[0]);
     choose_inputs(job);
     if (listed_ && !listed_->give_to(job)) return;
     for (const Place& place : places_) {
@@ -288,11 +286,13 @@ class Planner {
     InputSet& named = job.planned.input_set;
     job.seed = request_.seed.empty() ? 0 : parse_count("--seed", request_.seed);
     if (!request_.search.empty() && !is_suite(job)) {
-      const bool timed = std::string_view("smh").find(request_.search.back()) != std::string_view::npos;
+      named.search = request_.search;
+      const bool timed = named.is_timed();
       job.search = timed ? Budget{0, parse_duration("--search", request_.search)}
                          : Budget{parse_count("--search", request_.search)};
       if (!timed && job.search->inputs == 0) throw UsageError("--search needs a budget above 0");
-      named.search = request_.search;
+      if (!timed) named.search = std::to_string(job.search->inputs);
+      named.revision = search_revision;
       named.seed = job.seed;
       job.planned.coverage = Coverage::searched;
       return;
@@ -309,6 +309,7 @@ class Planner {
       job.planned.note.clear();
     } else {
       named.samples = job.samples;
+      if (samples_by_order(job.overload, job.ranges[0], job.samples)) named.revision = by_order_revision;
       named.seed = job.seed;
     }
     const long double count = job.exhaustive ? space : static_cast<long double>(job.samples);

@@ -162,6 +162,18 @@ Region paired_region(const Grid& grid, const Overload& overload, Random& random)
   return region;
 }
 
+bool passes_highest_order(const Overload& overload, const std::optional<Extent>& orders) {
+  if (overload.recipe != Recipe::recurrence || !orders) return false;
+  const Extent known = extent_between(overload.signature.args[0], -highest_order, highest_order);
+  return (known & *orders).size() < orders->size();
+}
+
+// Neighbouring inputs then share their recurrence's length and their piece of a table, and a limit that depends on
+// the order is one number for a whole box. A smaller sample would leave the boxes too small.
+bool samples_by_order(const Overload& overload, const std::optional<Extent>& orders, u64 count) {
+  return overload.recipe == Recipe::recurrence && count > 1 << 20 && orders && !passes_highest_order(overload, orders);
+}
+
 void add_every_input(Inputs& inputs) {
   for (const Region& region : crossed(inputs.grid, inputs.grid.scales.size())) inputs.add_whole(region);
 }
@@ -194,10 +206,7 @@ void add_samples(Inputs& inputs, const Overload& overload, u64 count, u64 seed) 
     const u64 each = count / 1024;
     for (int i = 0; i < 64; ++i, count -= each) add_whole_powers(inputs, random, each);
   }
-  // Neighbouring inputs then share their recurrence's length and their piece of a table, and a limit that depends on
-  // the order is one number for a whole box. A smaller sample would leave the boxes too small.
-  const bool by_order = overload.recipe == Recipe::recurrence && count > 1 << 20 && grid.scales[0].range &&
-                        grid.scales[0].range->size() <= 2 * highest_order + 1;
+  const bool by_order = samples_by_order(overload, grid.scales[0].range, count);
   distribute(inputs, by_order ? one_for_each_order(shares) : shares, count, by_order ? 1 : 0);
 }
 

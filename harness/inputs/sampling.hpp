@@ -12,6 +12,12 @@ void add_every_input(Inputs& inputs);
 // function's pairing says.
 void add_samples(Inputs& inputs, const Overload& overload, u64 count, u64 seed);
 
+// Whether the range of a first argument holds orders of jn or yn that the screen leaves undecided.
+bool passes_highest_order(const Overload& overload, const std::optional<Extent>& orders);
+
+// Whether add_samples spreads that many order by order.
+bool samples_by_order(const Overload& overload, const std::optional<Extent>& orders, u64 count);
+
 // A random region within one bin in which the arguments relate like that. It may be empty.
 Region paired_region(const Grid& grid, const Overload& overload, Random& random);
 

@@ -30,8 +30,9 @@ std::string Baseline::unlike(const Result& before, const Result& now) const {
   if (before.exact != now.exact) {
     return fmt::format("the baseline {} has another exact formula: '{}', not '{}'", path_, before.exact, now.exact);
   }
-  return fmt::format("the baseline {} has other inputs: {} there, {} here", path_, describe_inputs(before),
-                     describe_inputs(now));
+  const bool only_count = before.input_set == now.input_set && before.coverage == now.coverage;
+  const auto describe = [&](const Result& it) { return only_count ? format_count(it.inputs) : describe_inputs(it); };
+  return fmt::format("the baseline {} has other inputs: {} there, {} here", path_, describe(before), describe(now));
 }
 
 std::vector<Case> Baseline::worst_inputs(const Result& planned) const {
@@ -56,18 +57,18 @@ void Baseline::check_plan(const Result& planned) const {
   const std::uint64_t samples = planned.input_set.samples;
   const bool too_few = planned.coverage != Coverage::exhaustive && planned.input_set != before->input_set &&
                        samples > 0 && samples < before->inputs;
-  if (too_few || !same_inputs(*before, hoped))
+  if (too_few || !same_inputs(*before, hoped, true))
     throw UsageError(printable(title(planned) + ": " + unlike(*before, planned)));
 }
 
-void Baseline::judge(const Result& result, Finding& finding) const {
+void Baseline::judge(const Report& report, const Result& result, Finding& finding) const {
   using Outcome = Finding::Outcome;
   const Result* before = find(result);
   if (before == nullptr) {
     if (result.status == Status::measured) finding.change = Finding::Change::added;
     return;
   }
-  if (result.status == Status::measured && !same_inputs(*before, result)) {
+  if (result.status == Status::measured && !same_inputs(*before, result, is_part(report, result))) {
     if (finding.outcome != Outcome::failed) finding.outcome = Outcome::undecidable;
     finding.reasons.push_back(unlike(*before, result));
     return;

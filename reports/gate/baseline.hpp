@@ -21,7 +21,7 @@ class Baseline {
   void check_plan(const Result& planned) const;
 
   // Adds the comparison to what the limits found.
-  void judge(const Result& result, Finding& finding) const;
+  void judge(const Report& report, const Result& result, Finding& finding) const;
 
   // A sentence for each result that the report lacks.
   [[nodiscard]] std::vector<std::string> missing_from(const Report& report) const;

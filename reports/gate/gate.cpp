@@ -120,7 +120,7 @@ class Judgement {
   GateResult conclude() && {
     for (const Result& result : report_.results) {
       Finding finding = against_limits(result);
-      if (state_.baseline) state_.baseline->judge(result, finding);
+      if (state_.baseline) state_.baseline->judge(report_, result, finding);
       if (result.undecided > 0 && (finding.outcome == Outcome::passed || finding.outcome == Outcome::waived)) {
         finding.outcome = Outcome::undecidable;
         finding.reasons.push_back("the exact value could not be settled for " + counted(result.undecided, "input"));
@@ -308,13 +308,23 @@ void Gate::check_plan(std::span<const Result> planned) const {
   }
   for (const Waiver& waiver : state_->waivers) require_match(waiver, "waiver", planned);
   for (const Result& result : planned) {
-    if (state_->baseline) state_->baseline->check_plan(result);
+    if (!state_->baseline) break;
+    require_repeatable(result);
+    state_->baseline->check_plan(result);
   }
 }
 
 GateResult Gate::apply(const Report& report) const {
   if (!is_partial(report)) check_plan(report.results);
   return Judgement(*state_, report).conclude();
+}
+
+void require_repeatable(const Result& planned) {
+  if (planned.status != Status::measured || !planned.input_set.is_timed()) return;
+  throw UsageError(
+      printable(fmt::format("{}: a search for {} never tries the same inputs twice, so a baseline cannot hold it; give "
+                            "a count, such as --search 1e9",
+                            title(planned), planned.input_set.search)));
 }
 
 }  // namespace ulpscope

@@ -47,6 +47,9 @@ class Gate {
   std::shared_ptr<const State> state_;
 };
 
+// Throws UsageError for a timed search, which can neither be held to a baseline nor make one.
+void require_repeatable(const Result& planned);
+
 // Whether a value of --limits is a path, not the name of a built-in set.
 bool names_limits_file(const std::string& name);
 

@@ -75,6 +75,7 @@ void fields(const InputSet& /*unused*/, auto&& field) {
   field("ranges", &InputSet::ranges, always);
   field("file", &InputSet::file, 0);
   field("search", &InputSet::search, 0);
+  field("revision", &InputSet::revision, 0);
 }
 
 void fields(const Growth& /*unused*/, auto&& field) {

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "reference/formats.hpp"
 #include "reference/support/files.hpp"
 #include "reports/json.hpp"
 #include "reports/json/bins.hpp"
@@ -235,6 +236,11 @@ Report read_report(std::string_view text) {
   Report report;
   try {
     reader.read(root, report);
+    // Version 0.1.0 stored a count as it was typed.
+    for (Result& result : report.results) {
+      std::string& budget = result.input_set.search;
+      if (!budget.empty() && !result.input_set.is_timed()) budget = std::to_string(parse_count("search", budget));
+    }
   } catch (const UsageError& error) {
     const std::string place = reader.path().empty() ? "" : " at " + reader.path().substr(1);
     throw UsageError(printable(fmt::format("is damaged{}: {}", place, error.what())));

@@ -51,7 +51,9 @@ Document document(const Comparison& comparison) {
       if (result == nullptr) continue;
       const Comparison::Cell& cell = row.cells[column];
       const std::string name = title(*result) + " in " + comparison.columns[column].name;
-      if (cell.unlike) unlike.items.push_back({name + ": " + describe_inputs(*result)});
+      if (cell.unlike)
+        unlike.items.push_back(
+            {fmt::format("{}: {} ({})", name, describe_inputs(*result), counted(result->inputs, "input"))});
       if (cell.regressions.empty()) continue;
       regressions.items.push_back({fmt::format("{}: {}", name, fmt::join(cell.regressions, "; "))});
     }

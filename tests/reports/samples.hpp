@@ -96,7 +96,7 @@ inline Report full_report() {
   exp.note = "a reduced sample";
   exp.coverage = Coverage::searched;
   exp.partial = true;
-  exp.input_set = {4096, ~0ULL, {"-100:1"}, "9f2c", "10s"};
+  exp.input_set = {4096, ~0ULL, {"-100:1"}, "9f2c", "10s", 1};
   exp.undecided = 1;
   exp.max_ulp_at_power_of_two = 0.5 + 0x1p-53;
   exp.worst[0].position = 0;
