@@ -28,7 +28,7 @@ std::vector<std::pair<std::string, Render>> wanted(const Destinations& to) {
 
 std::filesystem::path identity_of(const std::string& path) {
   std::error_code ignored;
-  return path == "-" ? "-" : std::filesystem::weakly_canonical(std::filesystem::current_path() / path, ignored);
+  return is_stdout(path) ? "-" : std::filesystem::weakly_canonical(std::filesystem::current_path() / path, ignored);
 }
 
 }  // namespace
@@ -47,7 +47,7 @@ void Destinations::require_writable(const std::vector<std::string>& inputs) cons
 }
 
 bool Destinations::takes_stdout() const {
-  return std::ranges::any_of(wanted(*this), [](const auto& entry) { return entry.first == "-"; });
+  return std::ranges::any_of(wanted(*this), [](const auto& entry) { return is_stdout(entry.first); });
 }
 
 bool Destinations::wants_colour() const {

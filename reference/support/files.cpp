@@ -24,9 +24,9 @@ bool write_all(std::FILE* file, std::string_view text) {
   return std::fwrite(text.data(), 1, text.size(), file) == text.size() && std::fflush(file) == 0;
 }
 
-// By its other name too, since it may be a log that must not be replaced. Null for any other path.
+// It may be a log that must not be replaced. Null for any other path.
 std::FILE* standard_stream(const fs::path& path) {
-  return path == "-" || path == "/dev/stdout" ? stdout : path == "/dev/stderr" ? stderr : nullptr;
+  return is_stdout(path) ? stdout : path == "/dev/stderr" ? stderr : nullptr;
 }
 
 // Devices and pipes, such as /dev/null, must be written in place.
@@ -44,6 +44,10 @@ fs::path resolved(const fs::path& path) {
 }
 
 }  // namespace
+
+bool is_stdout(const fs::path& path) {
+  return path == "-" || path == "/dev/stdout" || path == "/dev/fd/1" || path == "/proc/self/fd/1";
+}
 
 std::string read_file(const fs::path& path, std::uint64_t max_mebibytes) {
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rbe"), std::fclose);

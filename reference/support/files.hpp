@@ -7,6 +7,9 @@
 
 namespace ulpscope {
 
+// "-", or another of its names.
+bool is_stdout(const std::filesystem::path& path);
+
 // The whole of a user's file. Throws UsageError if it is missing, unreadable or over the limit.
 std::string read_file(const std::filesystem::path& path, std::uint64_t max_mebibytes);
 
