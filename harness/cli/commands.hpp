@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "harness/cli/config.hpp"
 #include "harness/cli/options.hpp"
 #include "reports/gate/gate.hpp"
 
@@ -20,6 +21,8 @@ struct Destinations {
   std::string csv;
   std::string colour = "auto";
 
+  // Adds the config's outputs of the forms not yet asked for, unless their paths are taken or among `spared`.
+  void adopt(const Config& config, std::vector<std::string> spared = {});
   // Before any work. None may be one of the `inputs`.
   void require_writable(const std::vector<std::string>& inputs = {}) const;
   void write(const Report& report) const;

@@ -33,6 +33,17 @@ std::filesystem::path identity_of(const std::string& path) {
 
 }  // namespace
 
+void Destinations::adopt(const Config& config, std::vector<std::string> spared) {
+  for (const auto& [path, render] : wanted(*this)) spared.push_back(path);
+  for (const auto& [own, theirs] : {std::pair{&json, &config.json},
+                                    {&html, &config.html},
+                                    {&junit, &config.junit},
+                                    {&markdown, &config.markdown},
+                                    {&csv, &config.csv}}) {
+    if (own->empty() && std::ranges::count(spared, identity_of(*theirs), identity_of) == 0) *own = *theirs;
+  }
+}
+
 void Destinations::require_writable(const std::vector<std::string>& inputs) const {
   std::set<std::filesystem::path> taken;
   for (const auto& [path, render] : wanted(*this)) {

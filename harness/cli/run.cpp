@@ -45,14 +45,7 @@ std::vector<Request> adopt_config(Arguments& arguments) {
         "--timeout override it");
   Config config = load_config(arguments.config);
   arguments.gate = config.gate_with(arguments.gate);
-  Destinations& to = arguments.outputs;
-  for (const auto& [own, theirs] : {std::pair{&to.json, &config.json},
-                                    {&to.html, &config.html},
-                                    {&to.junit, &config.junit},
-                                    {&to.markdown, &config.markdown},
-                                    {&to.csv, &config.csv}}) {
-    if (own->empty()) *own = *theirs;
-  }
+  arguments.outputs.adopt(config);
   for (Request& run : config.runs) {
     if (!where.backends.empty()) run.backends = where.backends;
     if (!where.devices.empty()) run.devices = where.devices;

@@ -27,7 +27,11 @@ std::vector<Report> load_reports(const Arguments& arguments) {
 }
 
 Gate adopt_gate(Arguments& arguments) {
-  if (!arguments.config.empty()) arguments.gate = load_config(arguments.config).gate_with(arguments.gate);
+  if (!arguments.config.empty()) {
+    const Config config = load_config(arguments.config);
+    arguments.gate = config.gate_with(arguments.gate);
+    arguments.outputs.adopt(config, arguments.operands);
+  }
   return {arguments.gate, vocabulary(), limit_files()};
 }
 
