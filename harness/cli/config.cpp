@@ -65,9 +65,14 @@ Request read_request(const TomlTable& table, const std::string& directory) {
 
 // What a run says of its inputs replaces the defaults that would contradict it.
 void drop_contradicted_defaults(const TomlTable& own, Request& request) {
-  const bool counted = own.has("samples") || own.has("inputs") || own.has("search");
-  if (counted && !own.has("exhaustive")) request.exhaustive = false;
-  if ((own.flag("exhaustive") || own.has("inputs")) && !own.has("samples")) request.samples.clear();
+  const bool exhaustive = own.flag("exhaustive");
+  const bool sampled = !own.text("samples").empty();
+  // A file and a search go together: the search starts from its inputs.
+  const bool chosen = !own.text("inputs").empty() || !own.text("search").empty();
+  if ((sampled || chosen) && !exhaustive) request.exhaustive = false;
+  if ((exhaustive || chosen) && !sampled) request.samples.clear();
+  if ((exhaustive || sampled) && !chosen) request.inputs = request.search = "";
+  if (request.inputs.empty() && !own.has("column")) request.columns.clear();
 }
 
 }  // namespace
