@@ -239,6 +239,17 @@ Report join_reports(std::vector<Report> reports) {
   return whole;
 }
 
+size_t keep_other_results(Report& newer, const Report& earlier) {
+  std::set<ResultKey> renewed;
+  for (const Result& result : newer.results) renewed.insert(key_of(result));
+  std::vector<Result> kept;
+  std::ranges::copy_if(earlier.results, std::back_inserter(kept), [&](const Result& result) {
+    return result.status == Status::measured && !is_part(earlier, result) && !renewed.contains(key_of(result));
+  });
+  newer.results.insert(newer.results.begin(), kept.begin(), kept.end());
+  return kept.size();
+}
+
 ResultKey key_before_joining(const Result& result) {
   ResultKey key = key_of(result);
   key[2] = result.backend.substr(0, result.backend.find(report_mark));

@@ -29,4 +29,7 @@ Report merge_shards(std::vector<Report> shards);
 Report join_reports(std::vector<Report> reports);
 ResultKey key_before_joining(const Result& result);
 
+// Puts the earlier report's whole results that the newer one lacks before its own, and returns how many.
+size_t keep_other_results(Report& newer, const Report& earlier);
+
 }  // namespace ulpscope

@@ -31,7 +31,7 @@ class CommandLine {
     input_options();
     code_options();
     gate_options();
-    flag("--update-baseline", a.update_baseline, "Write the results to the --baseline file");
+    flag("--update-baseline", a.update_baseline, "Put the results into the --baseline file");
     output_options();
     group_ = "Long runs";
     text("--shard", a.shard, "I/N", "Do part I of N, from 0, for `merge`");

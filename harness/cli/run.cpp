@@ -18,6 +18,7 @@
 #include "reference/formats.hpp"
 #include "reference/support/files.hpp"
 #include "reports/json.hpp"
+#include "reports/merge.hpp"
 #include "reports/phrases.hpp"
 
 namespace ulpscope {
@@ -116,22 +117,46 @@ void describe_run(Report& report, const Arguments& arguments) {
                         {"mpc", mpc_get_version()}};
 }
 
+// Empty if there is none yet. Any file but a report is refused, so that it is never replaced.
+Report baseline_to_update(const std::string& path) {
+  std::error_code ignored;
+  if (!std::filesystem::is_regular_file(path, ignored) || std::filesystem::is_empty(path, ignored)) return {};
+  try {
+    return load_report(path);
+  } catch (const UsageError& error) {
+    throw UsageError(fmt::format("--update-baseline replaces only a report, and {}", error.what()));
+  }
+}
+
+void update_baseline(const std::string& path, Report report) {
+  const std::optional<GateResult> gate = std::exchange(report.gate, {});
+  const bool failed = gate && (gate->exit_code == exit_gate_failed || gate->exit_code == exit_bad_usage);
+  if (failed || exit_code_of(report) != exit_passed) {
+    fmt::print(stderr, "The baseline {} was left as it was, since {}.\n", path,
+               failed ? "the gate failed" : "not everything was measured");
+    return;
+  }
+  const size_t kept = keep_other_results(report, baseline_to_update(path));
+  write_file(path, to_json(report));
+  fmt::print(stderr, "The baseline {} was updated.\n", path);
+  if (kept > 0)
+    fmt::print(stderr, "It keeps {} from other runs; to drop those, delete it and update again.\n",
+               counted(kept, "result"));
+}
+
 // Applies the gate and writes the outputs.
 Outcome conclude(Report report, const Gate& gate, const Destinations& outputs, const std::string& new_baseline) {
   const bool complete = exit_code_of(report) == exit_passed;
-  if (!new_baseline.empty() && complete) write_file(new_baseline, to_json(report));
-  if (!new_baseline.empty())
-    fmt::print(stderr, "The baseline {} was {}.\n", new_baseline,
-               complete ? "updated" : "left as it was, since not everything was measured");
   // A rule that turns out to match nothing is an error, but the figures are still worth keeping.
-  std::exception_ptr bad_gate;
+  std::exception_ptr problem;
   try {
     if (!gate.empty()) report.gate = gate.apply(report);
+    if (!new_baseline.empty()) update_baseline(new_baseline, report);
   } catch (const UsageError&) {
-    bad_gate = std::current_exception();
+    problem = std::current_exception();
   }
   outputs.write(report);
-  if (bad_gate) std::rethrow_exception(bad_gate);
+  if (problem) std::rethrow_exception(problem);
   return {exit_code_of(report), complete};
 }
 
@@ -150,13 +175,18 @@ int run_command(Arguments arguments) {
   }
   const auto check_outputs = [&] {
     arguments.outputs.require_writable(inputs);
-    if (!new_baseline.empty()) require_writable(new_baseline);
+    if (new_baseline.empty()) return;
+    require_writable(new_baseline);
+    baseline_to_update(new_baseline);
   };
   const std::unique_ptr<Cluster> cluster =
       arguments.shard.empty() ? Cluster::from_environment(arguments.command_line) : nullptr;
   if (!cluster) check_outputs();
   const Gate gate(arguments.gate, vocabulary(), limit_files());
   Plan plan = plan_of(requests, arguments, cluster ? cluster->shard() : parse_shard(arguments.shard));
+  for (const Job& job : plan.jobs) {
+    if (arguments.update_baseline) require_repeatable(job.planned);
+  }
   plan.comparisons = find_peers(plan.jobs);
   if (!gate.empty()) tell_jobs_of_gate(plan, gate);
   if (cluster) cluster->assign_devices(plan);
