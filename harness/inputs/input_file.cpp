@@ -70,6 +70,15 @@ bool is_heading(const Rows& rows, const std::vector<size_t>& places) {
                               [&](size_t i) { return i < rows.fields.size() && looks_numeric(rows.fields[i]); });
 }
 
+// "#1,0.5" may be a row with a name. A mark before a number that is read, or before a dtype, can only be a comment's.
+bool may_be_row(const Rows& comment, const Words& header, const std::vector<size_t>& places) {
+  if (!comment.is_mark_attached || places.empty() || place_of(header, "dtype") == 0) return false;
+  return std::ranges::all_of(places, [&](size_t i) {
+    return i > 0 && i < comment.fields.size() && looks_numeric(comment.fields[i]) &&
+           comment.fields[i].find_first_not_of("+-.#") != absent;
+  });
+}
+
 std::string listed(const Words& words) { return printable(fmt::format("{}", fmt::join(words, ", ")).substr(0, 200)); }
 
 }  // namespace
@@ -108,6 +117,11 @@ void InputFile::read(std::string_view text, const Words& columns) {
       }
       if (skipped.size() > most_headings) break;
       continue;
+    }
+    if (may_be_row(rows, header_, places)) {
+      throw UsageError(at(rows.line,
+                          "it starts like a comment, but holds a case; put its first field in quotes, or a space "
+                          "after the comment's mark"));
     }
     if (rows.is_comment || fields == header_) continue;
     if (!by_name && lines_.empty() && skipped.size() < most_headings && is_heading(rows, places)) {

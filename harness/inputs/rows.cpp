@@ -101,6 +101,7 @@ void Rows::read_row() {
   skip_blanks();
   is_comment = comment_mark(rest_) != 0;
   rest_.remove_prefix(comment_mark(rest_));
+  is_mark_attached = is_comment && !rest_.starts_with(' ') && !rest_.starts_with('\t');
   for (skip_blanks(); !at_end_of_row(); skip_blanks()) fields.push_back(read_field());
   while (!fields.empty() && fields.back().empty()) fields.pop_back();
   rest_.remove_prefix(std::min(rest_.find_first_of("\r\n"), rest_.size()));

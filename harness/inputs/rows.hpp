@@ -18,6 +18,7 @@ class Rows {
   std::vector<std::string> fields;  // trimmed, unquoted, in lower case, and without empty ones at the end
   size_t line = 0;                  // where the row starts
   bool is_comment = false;          // the fields are then what follows the mark
+  bool is_mark_attached = false;    // no blank follows the mark, so it may be the start of a field
   bool is_unclosed = false;         // a quote runs on to the end of the text
   char separator = ' ';
 
