@@ -44,7 +44,8 @@ class Group {
     for (const Unit* unit : units) source += unit->body;
     const Compiled compiled = toolchain_.compile(source, setting_);
     if (compiled.module) return keep(units, compiled.module, "");
-    if (units.size() == 1 && !units[0]->may_be_absent) return fail(units, compiled.log);
+    if (units.size() == 1 && !(units[0]->may_be_absent && rejects_code(compiled.log, units[0]->symbol)))
+      return fail(units, compiled.log);
     std::call_once(tried_prelude_, [this] { prelude_ = toolchain_.compile(setting_.prelude, setting_); });
     if (!prelude_.module) return fail(units, prelude_.log);
     if (units.size() == 1) return keep(units, prelude_.module, first_error(compiled.log));
@@ -70,7 +71,7 @@ class Group {
   std::map<std::string, Built> built;
 
  private:
-  [[nodiscard]] std::string key_of(const Unit& unit) const { return pack({"unit", identity_, unit.key()}); }
+  [[nodiscard]] std::string key_of(const Unit& unit) const { return pack({"subject", identity_, unit.key()}); }
 
   static std::shared_ptr<const Module> load_module(const std::string& key) {
     std::vector<std::string> parts = unpack(cache_load(key).value_or(""));

@@ -1,5 +1,6 @@
 #include "harness/subjects/diagnostics.hpp"
 
+#include <algorithm>
 #include <sstream>
 
 namespace ulpscope {
@@ -59,6 +60,18 @@ std::string first_error(const std::string& log) {
     }
   }
   return log.substr(0, log.find('\n'));
+}
+
+bool rejects_code(const std::string& log, const std::string& symbol) {
+  const auto says = [&](std::initializer_list<std::string_view> phrases) {
+    return std::ranges::any_of(phrases, [&](std::string_view phrase) { return log.find(phrase) != absent; });
+  };
+  // A warning may name the code before the compiler breaks down.
+  if (says({"Killed", "by signal", "with signal", "to signal", "signal terminated", "internal compiler error",
+            "No space left", "Disk quota", "File too large", "out of memory", "Cannot allocate", "memory exhausted"}))
+    return false;
+  // Assemblers and linkers may name only what is missing.
+  return says({symbol, "undefined ", "Unresolved extern", "Cannot find symbol", "requires .target"});
 }
 
 }  // namespace ulpscope

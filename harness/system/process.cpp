@@ -131,7 +131,9 @@ Finished run_program(const std::vector<std::string>& words, const std::string& d
   const pid_t child = start_program(words, directory, nothing.get(), output.writer.get(), output.writer.get());
   output.writer = Descriptor();
   std::string text = output.reader.read_to_end();
-  return {wait_for(child) == 0, std::move(text)};
+  const int status = wait_for(child);
+  if (WIFSIGNALED(status)) text += fmt::format("{} {}\n", words[0], describe_exit(status));
+  return {status == 0, std::move(text)};
 }
 
 fs::path find_program(const std::string& name, const std::string& directory) {
