@@ -34,7 +34,7 @@ ProgramToolchain host_toolchain() {
 // A program linked with these flags starts with subnormals flushed, though newer compilers spare a shared object.
 bool flushes_subnormals(const Job& job) {
   bool flushes = false;
-  for (const std::string& flag : split_words(job.subject.spelling.flags)) {
+  for (const std::string& flag : expanded_flags(job.subject.spelling.flags, job.subject.directory)) {
     if (flag == "-ffast-math" || flag == "-Ofast" || flag == "-funsafe-math-optimizations" || flag == "-mdaz-ftz")
       flushes = true;
     if (flag == "-fno-fast-math" || flag == "-mno-daz-ftz") flushes = false;

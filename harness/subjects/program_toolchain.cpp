@@ -11,11 +11,18 @@
 #include "harness/system/cache.hpp"
 #include "harness/system/process.hpp"
 #include "reference/support/files.hpp"
+#include "reference/support/text.hpp"
 
 namespace ulpscope {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr std::array search_variables = {"CPATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH"};
+
+bool is_systems(const std::string& path) {
+  return path.starts_with("/usr/include/") || path.starts_with("/usr/lib") || path.starts_with("/lib");
+}
 
 std::vector<std::string> operator+(std::vector<std::string> words, const std::vector<std::string>& more) {
   words.insert(words.end(), more.begin(), more.end());
@@ -38,6 +45,40 @@ std::vector<std::string> words_of_rules(const std::string& rules) {
   return words;
 }
 
+// As GCC splits a file of options, which unlike a shell expands nothing.
+std::vector<std::string> words_of_options(const std::string& text) {
+  std::vector<std::string> words(1);
+  char quote = 0;
+  for (size_t i = 0; i < text.size(); ++i) {
+    if (text[i] == '\\' && i + 1 < text.size()) {
+      words.back() += text[++i];
+    } else if (quote == 0 ? text[i] == '"' || text[i] == '\'' : text[i] == quote) {
+      quote = quote == 0 ? text[i] : '\0';
+    } else if (quote != 0 || std::isspace(static_cast<unsigned char>(text[i])) == 0) {
+      words.back() += text[i];
+    } else {
+      words.emplace_back();
+    }
+  }
+  std::erase(words, "");
+  return words;
+}
+
+// Whatever in the flags could be a path: a folder to search, or a file as in -Wl,@FILE, -specs=FILE or -optf FILE.
+std::vector<std::string> paths_in(const std::vector<std::string>& flags) {
+  std::vector<std::string> paths;
+  for (const std::string& flag : flags) {
+    std::istringstream parts(flag.starts_with("-D") ? "" : replace_all(flag, "=", ","));
+    for (std::string part; std::getline(parts, part, ',');) {
+      for (const std::string_view option : {"@", "-I", "-L", "-isystem", "-iquote", "-idirafter"}) {
+        if (part.starts_with(option)) part.erase(0, option.size());
+      }
+      if (!part.empty() && !part.starts_with('-')) paths.push_back(part);
+    }
+  }
+  return paths;
+}
+
 // The line with the number: nvcc's and hipcc's first lines have none.
 std::string version_in(const std::string& output) {
   std::istringstream lines(output);
@@ -49,11 +90,26 @@ std::string version_in(const std::string& output) {
 
 }  // namespace
 
+std::vector<std::string> expanded_flags(const std::string& flags, const std::string& directory) {
+  std::vector<std::string> words = split_words(flags);
+  std::set<std::string> seen;  // a file may name itself
+  for (size_t i = 0; i < words.size(); ++i) {
+    // The other two are nvcc's.
+    const bool follows = i > 0 && (words[i - 1] == "-optf" || words[i - 1] == "--options-file");
+    if (!follows && !words[i].starts_with('@')) continue;
+    const fs::path path = fs::path(directory) / words[i].substr(follows ? 0 : 1);
+    if (std::error_code ignored; !fs::is_regular_file(path, ignored) || !seen.insert(path).second) continue;
+    const std::vector<std::string> held = words_of_options(read_file(path, 16));
+    words.insert(words.begin() + static_cast<long>(i) + 1, held.begin(), held.end());
+  }
+  return words;
+}
+
 std::string digest_of_contents(const std::vector<std::string>& paths) {
   constexpr size_t largest_read = 16;  // MiB; the size stands for a larger file
   std::set<std::string> parts;
   for (const std::string& path : std::set(paths.begin(), paths.end())) {
-    if (path.starts_with("/usr/include/") || path.starts_with("/usr/lib") || path.starts_with("/lib")) continue;
+    if (is_systems(path)) continue;
     const size_t size = fs::file_size(path);
     parts.insert(size > largest_read << 20 ? std::to_string(size) : digest(read_file(path, largest_read)));
   }
@@ -69,12 +125,13 @@ std::vector<std::string> ProgramToolchain::program_for(const Setting& setting) c
 std::string ProgramToolchain::identity(const Setting& setting) const {
   std::vector<std::string> programs;
   for (const std::string& word : program_for(setting)) programs.push_back(find_program(word, setting.directory));
-  std::vector<std::string> parts = flags_ + output_flags_ + program_for(setting) + split_words(setting.flags);
+  const std::vector<std::string> user_flags = expanded_flags(setting.flags, setting.directory);
+  std::vector<std::string> parts = flags_ + output_flags_ + program_for(setting) + user_flags;
   parts.push_back(stamps_of(programs));
-  if (setting.flags.find("native") != std::string::npos) parts.push_back(cpu_name());
-  for (const char* name : {"CPATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS",
-                           "HIPCC_COMPILE_FLAGS_APPEND"}) {
-    parts.push_back(environment_variable(name));
+  if (pack(user_flags).find("native") != std::string::npos) parts.push_back(cpu_name());
+  for (const auto& names :
+       {search_variables, {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "HIPCC_COMPILE_FLAGS_APPEND"}}) {
+    for (const char* name : names) parts.push_back(environment_variable(name));
   }
   return pack(parts);
 }
@@ -86,8 +143,9 @@ Compiled ProgramToolchain::compile(const std::string& source, const Setting& set
   struct stat written {};
   stat(source_path.c_str(), &written);
   const fs::path base = fs::current_path() / setting.directory;
-  const std::vector<std::string> user_flags = split_words(setting.flags);
-  const std::vector<std::string> common = program_for(setting) + flags_ + std::vector{source_path} + user_flags;
+  const std::vector<std::string> user_flags = expanded_flags(setting.flags, setting.directory);
+  const std::vector<std::string> common =
+      program_for(setting) + flags_ + std::vector{source_path} + split_words(setting.flags);
 
   std::vector<std::string> command = common + output_flags_ + std::vector<std::string>{"-o", folder / "subject.out"};
   for (size_t i = 0; links_ && i < user_flags.size(); ++i) {
@@ -108,9 +166,11 @@ Compiled ProgramToolchain::compile(const std::string& source, const Setting& set
   if (!finished.succeeded)
     return {nullptr, finished.output.empty() ? "the compiler failed without a message" : finished.output};
 
+  const std::vector<std::string> named = paths_in(user_flags);
   std::vector<std::string> inputs;
   bool edited_meanwhile = false;
-  for (const std::string& word : words_of_rules(headers + "\n" + (links_ ? read_file(folder / "linked", 64) : ""))) {
+  for (const std::string& word :
+       words_of_rules(headers + "\n" + (links_ ? read_file(folder / "linked", 64) : "")) + named) {
     const std::string path = base / word;
     struct stat status {};
     if (path.starts_with(folder / "") || stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) continue;
@@ -118,10 +178,18 @@ Compiled ProgramToolchain::compile(const std::string& source, const Setting& set
                         std::tie(written.st_ctim.tv_sec, written.st_ctim.tv_nsec);
     inputs.push_back(path);
   }
-  // A stamp that no file has keeps the module from being used again.
-  const std::string stamps = edited_meanwhile || headers.find(source_name_) == std::string::npos
-                                 ? pack({source_path, "unknown"})
-                                 : stamps_of(inputs);
+  // A new file in a folder that is searched may hide one of the inputs.
+  std::vector<std::string> watched = inputs + std::vector<std::string>{"/usr/local/include", "/usr/local/lib"};
+  for (const std::string& path : named) watched.push_back(base / path);
+  for (const char* variable : search_variables) {
+    std::istringstream folders(environment_variable(variable));
+    for (std::string path; std::getline(folders, path, ':');) watched.push_back(base / path);
+  }
+  for (const std::string& path : inputs) {
+    if (!setting.directory.empty() && !is_systems(path)) watched.push_back(fs::path(path).parent_path());
+  }
+  const std::string stamps =
+      edited_meanwhile || headers.find(source_name_) == std::string::npos ? unknown_stamps : stamps_of(watched);
   return {std::make_shared<Module>(
       Module{read_file(folder / "subject.out", 1024), version_in(version), stamps, digest_of_contents(inputs)})};
 }

@@ -29,6 +29,9 @@ class ProgramToolchain final : public Toolchain {
   bool links_;
 };
 
+// The words of the flags, each @FILE followed by those that it holds.
+std::vector<std::string> expanded_flags(const std::string& flags, const std::string& directory);
+
 // The same on any machine. The system's files are left out: the versions of compiler and library stand for them.
 std::string digest_of_contents(const std::vector<std::string>& paths);
 

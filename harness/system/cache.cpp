@@ -48,9 +48,28 @@ fs::path open_folder() {
   return fs::absolute(folder);
 }
 
-std::string stamp_of(const std::string& path) {
+// Without its extension, since libx.so is taken before libx.a.
+std::string stem_of(const fs::path& name) { return name.string().substr(0, name.string().find('.')); }
+
+void find_namesakes(const fs::path& folder, const std::set<std::string>& stems, int depth,
+                    std::set<std::string>& found) {
+  std::error_code ignored;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored)) {
+    if (!stems.contains(stem_of(entry.path().filename()))) continue;
+    found.insert(entry.path());
+    if (depth > 0 && entry.is_directory(ignored)) find_namesakes(entry.path(), stems, depth - 1, found);
+  }
+}
+
+std::string stamp_of(const std::string& path, const std::set<std::string>& stems) {
   struct stat status {};
   if (stat(path.c_str(), &status) != 0) return "absent";
+  if (S_ISDIR(status.st_mode)) {
+    constexpr int deepest = 6;  // links may form a loop
+    std::set<std::string> found;
+    find_namesakes(path, stems, deepest, found);
+    return digest(pack({found.begin(), found.end()}));
+  }
   return fmt::format("{} {} {}.{} {}.{}", status.st_ino, status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec,
                      status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
 }
@@ -127,18 +146,22 @@ std::uint64_t trim_cache(std::uint64_t limit_bytes) {
 }
 
 std::string stamps_of(const std::vector<std::string>& paths) {
+  std::set<std::string> stems;
+  for (const std::string& path : paths) {
+    for (const fs::path& name : fs::path(path)) stems.insert(stem_of(name));
+  }
+  stems.erase("");
   std::vector<std::string> parts;
   for (const std::string& path : std::set(paths.begin(), paths.end()))
-    parts.insert(parts.end(), {path, stamp_of(path)});
+    parts.insert(parts.end(), {path, stamp_of(path, stems)});
   return pack(parts);
 }
 
 bool is_current(const std::string& stamps) {
   const std::vector<std::string> parts = unpack(stamps);
-  for (size_t i = 0; i + 1 < parts.size(); i += 2) {
-    if (stamp_of(parts[i]) != parts[i + 1]) return false;
-  }
-  return true;
+  std::vector<std::string> paths;
+  for (size_t i = 0; i < parts.size(); i += 2) paths.push_back(parts[i]);
+  return stamps_of(paths) == stamps;
 }
 
 std::string digest(std::string_view bytes) {

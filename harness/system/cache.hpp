@@ -26,9 +26,11 @@ std::string cached(std::string_view key, const std::function<std::string()>& mak
 // Removes the entries unused for longest until the rest fit, and returns their size.
 std::uint64_t trim_cache(std::uint64_t limit_bytes);
 
-// The size, times and identity of each file, and whether they are all still so.
+// The size, times and identity of each file, and whether they are all still so. A folder's stamp lists what it holds
+// that is named like one of the files, and so could be found in its stead.
 std::string stamps_of(const std::vector<std::string>& paths);
 bool is_current(const std::string& stamps);
+constexpr const char* unknown_stamps = "unknown";  // never current
 
 // 32 hex digits.
 std::string digest(std::string_view bytes);

@@ -41,7 +41,11 @@ class RtcToolchain final : public Toolchain {
     Compiled compiled;
     const int status = rtc_.compile(program, static_cast<int>(options.size()), options.data());
     if (std::string code = status == 0 ? fetch(rtc_.code_size, rtc_.code) : ""; !code.empty()) {
-      compiled.module = std::make_shared<Module>(Module{std::move(code), rtc_.version});
+      // It does not say which files it read, so code whose flags may bring some in is not used again.
+      const bool reads_files =
+          setting.flags.find("-include") != std::string::npos || setting.flags.find('@') != std::string::npos;
+      compiled.module =
+          std::make_shared<Module>(Module{std::move(code), rtc_.version, reads_files ? unknown_stamps : ""});
     } else {
       compiled.log = fetch(rtc_.log_size, rtc_.log).c_str();  // NOLINT(readability-redundant-string-cstr): to its NUL
       if (compiled.log.empty()) compiled.log = fmt::format("{} failed with status {}", rtc_.version, status);

@@ -65,8 +65,7 @@ Compiled Compiler::compile(const std::string& source, const Setting& setting) co
   char* into = binary.data();
   check(api().program_info(program.get(), CL_PROGRAM_BINARIES, sizeof into, static_cast<void*>(&into), nullptr),
         "give its code");
-  return {std::make_shared<Module>(
-      Module{std::move(binary), device_.platform, reads_files ? pack({setting.directory, "unknown"}) : ""})};
+  return {std::make_shared<Module>(Module{std::move(binary), device_.platform, reads_files ? unknown_stamps : ""})};
 }
 
 Owned<cl_program> Compiler::load(const Module& module, const Setting& setting) const {
