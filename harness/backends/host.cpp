@@ -11,6 +11,7 @@
 #include "harness/backends/command.hpp"
 #include "harness/backends/float_mode.hpp"
 #include "harness/backends/host_lane.hpp"
+#include "harness/backends/linking.hpp"
 #include "harness/judge/host_judge.hpp"
 #include "harness/subjects/builder.hpp"
 #include "harness/subjects/program_toolchain.hpp"
@@ -28,7 +29,11 @@ constexpr u32 batch_inputs = 1 << 14;
 std::string default_compiler() { return environment_variable("CXX", "c++"); }
 
 ProgramToolchain host_toolchain() {
-  return {default_compiler(), "subject.cpp", {"-O2", "-std=gnu++17", "-fPIC"}, {"-shared", "-Wl,-z,defs", "-lm"}, true};
+  return {default_compiler(),
+          "subject.cpp",
+          {"-O2", "-std=gnu++17", "-fPIC"},
+          {"-shared", "-Wl,-z,defs", "-Wl,-Bsymbolic-functions", "-lm"},
+          true};
 }
 
 // A program linked with these flags starts with subnormals flushed, though newer compilers spare a shared object.
@@ -103,13 +108,15 @@ class Host final : public Backend {
   const Loaded& load(const Module& module) {
     if (const auto found = loaded_.find(&module); found != loaded_.end()) return found->second;
     Loaded loaded{Descriptor(memfd_create("subject", MFD_CLOEXEC))};
-    if (!loaded.file.write_all(module.binary)) throw MeasureError("cannot hold the compiled subject in memory");
+    if (!loaded.file.write_all(without_unique_symbols(module.binary)))
+      throw MeasureError("cannot hold the compiled subject in memory");
     const SubjectCall call;
     const FloatMode own = FloatMode::current();
     loaded.handle = dlopen(fmt::format("/proc/self/fd/{}", loaded.file.get()).c_str(), RTLD_NOW | RTLD_LOCAL);
     loaded.mode = FloatMode::current();
     own.enter();
     if (loaded.handle == nullptr) throw MeasureError(fmt::format("cannot load the compiled subject: {}", dlerror()));
+    prefer_own_math(loaded.handle);
     return loaded_.emplace(&module, std::move(loaded)).first->second;
   }
 

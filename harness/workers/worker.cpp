@@ -17,6 +17,27 @@ namespace {
 
 bool is_runnable(const Job& job) { return job.planned.status == Status::measured; }
 
+// The [[run]] of a task whose flags may link a shared library on the host, or else 0.
+int run_that_links(const Plan& plan, size_t task) {
+  for (const size_t i : task < plan.jobs.size() ? Peers{task} : plan.comparisons[task - plan.jobs.size()]) {
+    const Job& job = plan.jobs[i];
+    const auto has = [&](const char* text) { return job.subject.spelling.flags.find(text) != std::string::npos; };
+    if (job.backend == "host" && (has("-l") || has(".so") || has("@"))) return job.planned.run;
+  }
+  return 0;
+}
+
+// A process holds one library of each name, so two runs that may link two versions of one get a worker each.
+size_t end_of_turn(const Plan& plan, size_t first) {
+  int linked = 0;
+  for (size_t task = first; task < plan.tasks(); ++task) {
+    const int run = run_that_links(plan, task);
+    if (linked == 0) linked = run;
+    if (run != 0 && run != linked) return task;
+  }
+  return plan.tasks();
+}
+
 // Opens and builds each backend on a thread of its own.
 class Backends {
  public:
@@ -141,7 +162,7 @@ void work(const Plan& plan, size_t first, const std::vector<std::optional<Progre
     measured[i] = earlier[i] && earlier[i]->result.status == Status::measured;
   Backends backends(plan, first, measured);
   Preparer preparer(plan, first);
-  for (size_t task = first; task < plan.tasks() && !watch().stop; ++task) {
+  for (size_t task = first, end = end_of_turn(plan, first); task < end && !watch().stop; ++task) {
     if (task >= plan.jobs.size()) {
       compare(plan, task, measured, backends, pipe);
       continue;

@@ -27,8 +27,9 @@ struct Message {
   static std::optional<Message> receive(const Descriptor& pipe);
 };
 
-// The body of a worker process: does the tasks from `first` on. After an error that may have harmed the process, or
-// when the watch says stop, it reports and exits. `earlier` has an entry for each job.
+// The body of a worker process: does the tasks from `first` on. After an error that may have harmed the process,
+// before a task that needs a fresh one, or when the watch says stop, it reports and exits. `earlier` has an entry for
+// each job.
 [[noreturn]] void work(const Plan& plan, size_t first, const std::vector<std::optional<Progress>>& earlier,
                        const Descriptor& pipe);
 
