@@ -52,6 +52,18 @@ def test_a_column_reads_alike_however_it_was_saved(ulpscope, text, column):
     assert read(ulpscope, text, "--column", column) == VALUES
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        'id,x\n"#1",0.25\n# 2,9\n#---,---\n3,2.25\n4,1600\n',
+        "x,y\n0.25,1\n#9,1\n2.25,1\n1600,1\n",
+        "dtype,x\nfloat64,0.25\n#float64,9\nfloat64,2.25\nfloat64,1600\n",
+    ],
+)
+def test_a_row_that_is_plainly_a_comment_is_passed_over(ulpscope, text):
+    assert read(ulpscope, text, "--column", "x") == VALUES
+
+
 def test_two_arguments(ulpscope):
     assert read(ulpscope, "3,4\n5, 12\n8 15\n", function="hypot") == [[3, 4], [5, 12], [8, 15]]
     assert read(ulpscope, "b;a\n4;3\n", "--column", "a,b", function="hypot") == [[3, 4]]
@@ -107,6 +119,8 @@ def test_a_range_filters_the_file(ulpscope):
         ('a,x\n"b,1\nc,2\n', ["--column", "x"], "in.csv:2: a quote is never closed"),
         ("a,x\nb,1\n", ["--column", "y"], "no header with the column y; it has a, x"),
         ("x,x\n1,2\n", ["--column", "x"], "two columns are named 'x'"),
+        ("id,x\n#1,0.5\n#2,0.7\n3,1\n", ["--column", "x"], "in.csv:2: it starts like a comment"),
+        ("a 1\n#b 2\n", ["--column", "2"], "in.csv:2: it starts like a comment"),
         ("# nothing\n", [], "holds no inputs"),
         ("1\0\n\0", [], "not UTF-8"),
     ],

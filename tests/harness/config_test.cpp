@@ -46,6 +46,22 @@ TEST(Config, TheTopLevelAloneIsOneRun) {
   EXPECT_TRUE(config.runs[0].no_screen);
 }
 
+TEST(Config, ARunsInputsReplaceTheTopLevels) {
+  const auto inputs = [](const std::string& top, const std::string& own) {
+    const Request run = load_config(saved("ulpscope.toml", top + "\n[[run]]\n" + own)).runs.at(0);
+    return (run.exhaustive ? "all" : "") + run.samples + run.inputs + run.search + (run.columns.empty() ? "" : "+");
+  };
+  const std::string file = "inputs = 'f'\ncolumn = 'x'";
+  EXPECT_EQ(inputs("samples = 5", "search = '1s'"), "1s");
+  EXPECT_EQ(inputs("samples = 5", file), "f+");
+  EXPECT_EQ(inputs("exhaustive = true", "search = '1s'"), "1s");
+  EXPECT_EQ(inputs("search = '1s'", "samples = 5"), "5");
+  EXPECT_EQ(inputs("search = '1s'", "exhaustive = true"), "all");
+  EXPECT_EQ(inputs(file, "samples = 5"), "5");
+  EXPECT_EQ(inputs(file, "exhaustive = true"), "all");
+  EXPECT_EQ(inputs(file, "search = '1s'"), "f1s+");
+}
+
 TEST(Config, MistakesNameTheirLine) {
   EXPECT_THAT(refusal_of("[[run]]\nsampels = 5"), HasSubstr(":2: unknown key 'sampels'; did you mean 'samples'"));
   EXPECT_THAT(refusal_of("[[run]]\n\nhtml = 'a.html'"), HasSubstr(":3: 'html' belongs at the top"));
