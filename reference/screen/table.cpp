@@ -56,6 +56,8 @@ class Fitter {
   static constexpr int finest_level = wide ? 12 : 33;
   static constexpr int affordable_depth = wide ? 13 : 11;
   static constexpr size_t cell_budget = 4U << affordable_depth;  // for one binade
+  // Where MPFR must judge whole binades anyway, closing in on hundreds of poles in the others saves little.
+  static constexpr size_t cell_budget_despite_gaps = 1024;
 
   struct Open : Cell {
     std::shared_ptr<const Definition> proxy;
@@ -71,6 +73,7 @@ class Fitter {
     std::vector<Piece<wide>> pieces;
     std::vector<Open> open;
     size_t cells_tried = 0;
+    bool hopeless = false;
     std::optional<std::vector<Real>> profile;
     std::vector<double> mantissas;
     Likeness likeness;
@@ -106,6 +109,7 @@ class Fitter {
       if (const auto piece = fit.flat()) {
         binade.pieces = {*piece};
       } else if (is_hopeless(cell)) {
+        binade.hopeless = true;
         binade.pieces = {CellFit<wide>::unfit(cell)};
       } else {
         binade.open = {Open{cell}};
@@ -237,6 +241,7 @@ class Fitter {
 
   // Fits the open cells in rounds, so that the outcome does not depend on the threads.
   void refine() {
+    const size_t budget = std::ranges::any_of(binades_, &Binade::hopeless) ? cell_budget_despite_gaps : cell_budget;
     for (;;) {
       std::vector<Open> cells;
       for (Binade& binade : binades_) {
@@ -250,7 +255,7 @@ class Fitter {
       for (size_t i = 0; i < cells.size(); ++i) {
         const Cell& cell = cells[i];
         Binade& binade = binades_[cell.binade()];
-        if (attempts[i].piece || cell.level <= finest_level || binade.cells_tried + binade.open.size() > cell_budget) {
+        if (attempts[i].piece || cell.level <= finest_level || binade.cells_tried + binade.open.size() > budget) {
           binade.pieces.push_back(attempts[i].piece.value_or(CellFit<wide>::unfit(cell)));
           continue;
         }

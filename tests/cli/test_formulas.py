@@ -90,6 +90,14 @@ def test_an_overflow_that_drops_out_is_screened(ulpscope):
     assert result["mpfr_calls"] < 1000
 
 
+def test_poles_beside_a_hopeless_stretch_are_left_to_mpfr(ulpscope):
+    words = ["f", "--type", "f64", "--exact", "tan(x) - x", "--expr", "tan(x) - x", "--range", "256:8192"]
+    cache = ulpscope.folder / "cache"
+    screened = ulpscope.result(*words, "--samples", "1e4", env={"ULPSCOPE_CACHE": str(cache)})
+    assert max(entry.stat().st_size for entry in cache.iterdir()) < 4 << 20
+    assert figures(screened) == figures(ulpscope.result(*words, "--samples", "1e4", "--no-screen"))
+
+
 def test_undecided_inputs_pass_no_gate(ulpscope):
     name = ulpscope.write("in.txt", "1\n1e30\n")
     words = ["f", "--type", "f32", "--exact", "exp(x) / (1 + exp(x))", "--expr", "1 / (1 + expf(-x))"]
