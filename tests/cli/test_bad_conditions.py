@@ -107,7 +107,7 @@ def test_dev_stdout_adds_to_a_log(ulpscope):
     log = ulpscope.folder / ulpscope.write("log", "earlier\n")
     with open(log, "a") as output:
         subprocess.run([PROGRAM, *RUN, "--csv", "/dev/stdout"], stdout=output, check=True)
-    assert log.read_text().startswith("earlier\nfunction,type,") and "Worst cases" in log.read_text()
+    assert log.read_text().startswith("earlier\nfunction,type,") and "Worst cases" not in log.read_text()
 
 
 def test_a_full_disk_leaves_the_old_output_and_says_so(ulpscope):
