@@ -76,7 +76,7 @@ void time_job(const Job& job, Backend& backend) {
       best_time([&] { result = measure(job, preparation, backend, {}, {}, [](const Progress&) {}).result; });
   const double bare = bare_time(job, preparation, backend);
   const double mpfr = mpfr_time(preparation);
-  const double threads = job.backend == "cuda" || job.backend == "hip" ? 1 : thread_count();
+  const double threads = judges_on_gpu(job.backend) ? 1 : thread_count();
   fmt::print("{}\t{}\t{:.2f}\t{:.2f}\t{:.2f}\t{:.3g}\t{:.3g}\t{:.0f}\t{}\n", printable(title(result)), result.inputs,
              time * 1e3, bare * 1e3, time / bare, (time - bare) * threads * 1e9 / static_cast<double>(result.inputs),
              mpfr, mpfr / time, result.mpfr_calls);

@@ -85,7 +85,7 @@ class Estimator {
         use([&](In in, Latitude& latitude) { return estimate_of_order(screen, in.values[0], in.values[1], latitude); },
             Everywhere{});
     } else if (recipe == Recipe::exact) {
-      if constexpr (has(Recipe::exact) && one_wide_lane) {
+      if constexpr (has(Recipe::exact) && wide) {
         use([&](In in, Latitude& latitude) { return estimate_exact(screen, in.bits, in.values, output, latitude); },
             EverywhereExact{});
       }

@@ -1,116 +1,35 @@
 #pragma once
 
-// Operations whose results are often exact or exactly halfway, done in error-free arithmetic, one input at a time.
+// The recipe for operations whose exact results doubles can give: operators, roundings, casts and comparisons.
 
-#include "functions/screen/binary.hpp"
+#include "functions/screen/arithmetic.hpp"
 
 namespace ulpscope {
 
 using Pair = Number<double, true>;
 
+// Of a format of up to 32 bits. It has no branches, so that a loop of it is vectorised.
+inline double real_to_number(const Format& format, u32 bits) {
+  const u32 size = format.magnitude(bits);
+  const u32 largest = format.max_finite<u32>();
+  const u64 sign = static_cast<u64>(bits & format.sign_bit<u32>()) << (64 - format.width);
+  // With its fields in a double's places, a number is right but for the exponent's bias, even if it is subnormal.
+  const u64 number = to_bits(from_bits<double>(static_cast<u64>(size) << (53 - format.precision)) *
+                             power_of_two<double>(1022 + format.emin));
+  const bool is_nan = (size > largest + u32{format.specials == Format::ieee}) | (bits == format.quiet_nan<u32>());
+  const u32 special = (size > largest ? 0x7ff00000 : 0) | (is_nan ? 0x7ff80000 : 0);
+  return from_bits<double>(sign | number | static_cast<u64>(special) << 32);
+}
+
 // A value of any format up to binary64. An integer that no double holds is rounded.
 inline double to_number(const Format& format, u64 bits) {
   if (!format.is_real()) return static_cast<double>(format.to_integer(bits));
-  const u64 sign = format.is_negative(bits) ? sign_mask : 0;
-  const u64 nan = sign | 0x7ff8ULL << 48;
-  if (format.width == 64) return from_bits<double>(format.is_nan(bits) ? nan : bits);
-  const auto word = static_cast<u32>(bits);
-  // With its fields in a double's places, a number is right but for the exponent's bias, even if it is subnormal.
-  const u64 moved = sign | static_cast<u64>(format.magnitude(word)) << (53 - format.precision);
-  const u64 number = to_bits(from_bits<double>(moved) * power_of_two<double>(1022 + format.emin));
-  return from_bits<double>(format.is_nan(word) ? nan : format.is_inf(word) ? sign | exponent_mask : number);
+  if (format.width <= 32) return real_to_number(format, static_cast<u32>(bits));
+  return from_bits<double>(format.is_nan(bits) ? (bits & sign_mask) | 0x7ff8ULL << 48 : bits);
 }
 
-// Far enough from both ends of the doubles that a result and its rounding errors need no scaling.
-inline bool is_moderate(double x) { return static_cast<u32>(to_bits(x) >> 52 & 0x7ff) - (1023 - 700) < 1700; }
-
-// Whether the arguments are no wider than floats. Doubles then hold their products exactly, and need no scaling.
 constexpr bool is_tame(const Signature& signature) {
   return signature.has_narrow_args() && signature.args[0].is_real();
-}
-
-// An exact double, scaled as an Estimate must be for its ulp to be in range.
-inline Estimate<double> exact_value(double value, bool tame) {
-  if (tame || is_moderate(value) || value == 0 || !is_finite(value)) return exactly(value);
-  const double unscale = power_of_two(-clamped(split(value).exponent, -max_scale, max_scale));
-  return {value * unscale, 0, 0, unscale, true};
-}
-
-// sum * 2^exponent, for a sum within a few hundred binades of 1.
-inline Estimate<double> scaled_sum(Pair sum, double error, double exponent) {
-  const double size = exponent + split(sum.hi).exponent;
-  if (size > 1025) return overflowing(sum.hi, size + 2);
-  if (size < -1200) return vanishing(sum.hi, true);
-  Estimate<double> estimate = times_power_of_two(sum, error, exponent);
-  estimate.flat = sum.lo == 0 && error == 0;
-  return estimate;
-}
-
-inline Estimate<double> unscaled(Pair sum, double error) {
-  return {sum.hi, sum.lo, error, 1, sum.lo == 0 && error == 0};
-}
-
-// A moderate sum, whose lesser parts may be too small to be counted in its ulp.
-inline Estimate<double> moderate_sum(Pair sum, double error) {
-  const double least = size_of(sum.hi) * negligible_remainder;
-  if (size_of(sum.lo) < least) return {sum.hi, sum.lo == 0 ? 0 : flipped(least, sum.lo), 0, 1, true};
-  return {sum.hi, sum.lo, error == 0 ? 0 : at_least(error, least * 0x1p-100), 1, false};
-}
-
-inline double zero_sum(double a, double b, Rounding rounding) { return rounding == Rounding::down ? -(-a - b) : a + b; }
-
-inline double signed_mantissa(double x) { return flipped(split(x).mantissa, x); }
-
-// product + addend, of sizes that need no scaling.
-inline Estimate<double> sum_of_three(Pair product, double addend) {
-  const Pair head = exact_sum(addend, product.hi);
-  const Pair tail = exact_sum(head.lo, product.lo);
-  const Pair sum = exact_sum(head.hi, tail.hi);
-  const Pair rest = exact_sum(sum.lo, tail.lo);
-  return unscaled({sum.hi, rest.hi}, size_of(rest.lo));
-}
-
-// x * y + z, or x + z where `plain` says that y is 1.
-inline Estimate<double> estimate_fma(double x, double y, double z, bool plain, bool tame, Rounding rounding) {
-  if (tame) {
-    const Pair sum = exact_sum(x * y, z);
-    return unscaled({sum.hi == 0 ? zero_sum(x * y, z, rounding) : sum.hi, is_finite(sum.hi) ? sum.lo : 0}, 0);
-  }
-  if (plain || is_moderate(x * y)) {
-    const Estimate<double> sum = plain ? unscaled(exact_sum(x, z), 0) : sum_of_three(exact_product(x, y), z);
-    if (is_moderate(sum.hi)) return moderate_sum({sum.hi, sum.lo}, sum.error);
-  }
-  if (!is_finite(x) || !is_finite(y)) return exactly(x * y + z);
-  if (!is_finite(z)) return exactly(z);
-  if (x == 0 || y == 0) return exact_value(zero_sum(x * y, z, rounding), false);
-  const double product_exponent = split(x).exponent + split(y).exponent;
-  const Split<double> addend = split_any(z);
-  const double exponent = at_least(product_exponent, addend.exponent);
-  const Pair product = exact_product(relative_to({signed_mantissa(x), product_exponent}, exponent), signed_mantissa(y));
-  const Estimate<double> sum = sum_of_three(product, flipped(relative_to(addend, exponent), z));
-  if (sum.hi == 0) return exactly(zero_sum(1, -1, rounding));
-  return scaled_sum({sum.hi, sum.lo}, sum.error, exponent);
-}
-
-inline Estimate<double> estimate_product(double x, double y, bool tame) {
-  if (tame) return exactly(x * y);
-  if (is_moderate(x * y)) return unscaled(exact_product(x, y), 0);
-  if (x == 0 || y == 0 || !is_finite(x) || !is_finite(y)) return exactly(x * y);
-  return scaled_sum(exact_product(signed_mantissa(x), signed_mantissa(y)), 0, split(x).exponent + split(y).exponent);
-}
-
-inline Estimate<double> estimate_quotient(double x, double y, bool tame) {
-  const bool moderate =
-      tame || (is_moderate(x) && is_moderate(y) && is_moderate(binade_of(x) * inverse_of(binade_of(y))));
-  if ((tame || !moderate) && (x == 0 || y == 0 || !is_finite(x) || !is_finite(y))) return exactly(x / y);
-  const double a = moderate ? x : signed_mantissa(x);
-  const double b = moderate ? y : signed_mantissa(y);
-  const double inverse = 1 / b;
-  const double quotient = fused(fused(-a * inverse, b, a), inverse, a * inverse);
-  const double rest = fused(-quotient, b, a) * inverse;
-  const double error = size_of(rest) * 0x1p-51;
-  return moderate ? unscaled({quotient, rest}, error)
-                  : scaled_sum({quotient, rest}, error, split(x).exponent - split(y).exponent);
 }
 
 // fmod, remainder, or (output 1) remquo's quotient, by long division 50 bits at a time.
@@ -146,25 +65,29 @@ inline Estimate<double> estimate_remainder(double x, double y, bool to_nearest, 
     return exactly(flipped(flipped(static_cast<double>(low_bits), x), y) + 0.0);
   }
   if (rest == 0) return exactly(flipped(0.0, x));
-  return tame ? exactly(flipped(rest, x) * binade_of(y)) : scaled_sum({flipped(rest, x)}, 0, split(y).exponent);
+  return tame ? exactly(flipped(rest, x) * binade_of(y)) : scaled_sum<double>({flipped(rest, x)}, 0, split(y).exponent);
 }
 
-inline double to_whole(double x, Rounding rounding) {
-  const double near = nearest(x);
-  if (rounding == Rounding::nearest || near == x) return near;
-  const bool away = rounds_away(rounding, x < 0);
-  const double size = size_of(near);
-  return flipped(size + (away ? double(size < size_of(x)) : -double(size > size_of(x))), x);
+template <class V>
+inline V to_whole(V x, Rounding rounding) {
+  const V size = size_of(nearest(x));
+  if (rounding == Rounding::nearest) return nearest(x);
+  const Mask<V> away = rounds_away_at(rounding, x);
+  return flipped(size + pick(Mask<V>(away & (size < size_of(x))), splat<V>(1),
+                             pick(Mask<V>((!away) & (size > size_of(x))), splat<V>(-1), V{})),
+                 x);
 }
 
-// A whole number as the result, which may be of an integer format that it does not fit.
-inline double whole_result(const Format& format, double whole, Latitude& latitude) {
+// A whole number as the result, which may be of an integer format that it does not fit. Any result is then right, 0
+// too.
+template <class V>
+inline V whole_result(const Format& format, V whole, Latitude& latitude) {
   if (format.is_real()) return whole;
   const bool is_signed = format.category == Format::signed_integer;
   const double limit = power_of_two<double>(format.width - int(is_signed));
-  if (whole < limit && whole >= (is_signed ? -limit : 0)) return whole + 0.0;
-  latitude = Latitude::any;
-  return 0;
+  const Mask<V> fits = (whole < limit) & (whole >= (is_signed ? -limit : 0));
+  if (!Lanes<V>::any(fits)) latitude = Latitude::any;
+  return pick(fits, whole + 0.0, V{});
 }
 
 inline bool has_signalling(const Signature& signature, const u64* bits) {
@@ -175,15 +98,12 @@ inline bool has_signalling(const Signature& signature, const u64* bits) {
   return found;
 }
 
-inline double extreme_of(const Signature& signature, const u64* bits, double x, double y, bool maximum,
-                         Latitude& latitude) {
-  if (has_signalling(signature, bits)) latitude = Latitude::or_nan;
-  if (x != x || y != y) return x != x ? y : x;
-  if (x == 0 && y == 0 && has_sign_bit(x) != has_sign_bit(y)) {
-    latitude = Latitude::either_sign;
-    return maximum ? 0.0 : -0.0;
-  }
-  return (x < y) == maximum ? y : x;
+template <class V>
+inline V extreme_of(V x, V y, bool maximum, Latitude& latitude) {
+  const Mask<V> opposite_zeros = (x == 0.0) & (y == 0.0) & has_sign_bit(flipped(x, y));
+  if (Lanes<V>::all(opposite_zeros)) latitude = Latitude::either_sign;
+  const Mask<V> second = (x != x) | (maximum ? x < y : x > y);
+  return pick(opposite_zeros, splat<V>(maximum ? 0.0 : -0.0), pick(second, y, x));
 }
 
 inline double next_toward(const Format& format, u64 bits, double x, double y) {
@@ -193,80 +113,86 @@ inline double next_toward(const Format& format, u64 bits, double x, double y) {
   return to_number(format, (x < y) == (x > 0) ? bits + 1 : bits - 1);
 }
 
-inline Estimate<double> estimate_cast(const Signature& signature, u64 bits, double x, Latitude& latitude) {
-  if (!signature.results[0].is_real())
-    return exactly(whole_result(signature.results[0], to_whole(x, Rounding::zero), latitude));
-  if (signature.args[0].is_real()) return exact_value(x, is_tame(signature));
-  if (signature.args[0].width <= 32) return exactly(x);
-  const i64 whole = signature.args[0].to_integer(bits);
-  const Pair sum = exact_sum(static_cast<double>(whole & ~0xffffLL), static_cast<double>(whole & 0xffff));
-  return unscaled(sum, 0);
+// Whether an operation needs its arguments' bits or a loop, and so takes one input at a time.
+constexpr bool is_scalar(Variant variant, const Signature& signature) {
+  return variant == Variant::fmod || variant == Variant::remainder || variant == Variant::remquo ||
+         variant == Variant::nextafter ||
+         (variant == Variant::cast && !signature.args[0].is_real() && signature.args[0].width > 32 &&
+          signature.results[0].is_real());
 }
 
-// Whether an operation looks at its arguments' bits as well as their values.
-constexpr bool needs_bits(Variant variant) {
-  return variant == Variant::fmax || variant == Variant::fmin || variant == Variant::copysign ||
-         variant == Variant::nextafter || variant == Variant::cast;
+inline Estimate<double> estimate_scalar(const Screen<true>& screen, const u64* bits, double x, double y, int output,
+                                        Latitude& latitude) {
+  const Signature& signature = screen.signature;
+  const bool tame = is_tame(signature);
+  if (screen.variant == Variant::nextafter) return exact_value(next_toward(signature.results[0], bits[0], x, y), tame);
+  if (screen.variant != Variant::cast)
+    return estimate_remainder(x, y, screen.variant != Variant::fmod, output, tame, latitude);
+  const i64 whole = signature.args[0].to_integer(bits[0]);
+  return unscaled(exact_sum(static_cast<double>(whole & ~0xffffLL), static_cast<double>(whole & 0xffff)), 0.0);
 }
 
-inline Estimate<double> estimate_exact(const Screen<true>& screen, const u64* bits, const double* args, int output,
-                                       Latitude& latitude) {
+// `bits` is null for a vector.
+template <class V>
+inline Estimate<V> estimate_exact(const Screen<true>& screen, const u64* bits, const V* args, int output,
+                                  Latitude& latitude) {
   const Signature& signature = screen.signature;
   const Format& format = signature.results[0];
-  const double x = args[0];
-  const double y = args[1];
+  const V x = args[0];
+  const V y = args[1];
+  if constexpr (Lanes<V>::count == 1) {
+    if (is_scalar(screen.variant, signature)) return estimate_scalar(screen, bits, x, y, output, latitude);
+  }
   const bool tame = is_tame(signature);
-  const auto whole = [&](double number) { return exact_value(whole_result(format, number, latitude), tame); };
+  const auto whole = [&](V number) { return exact_value(whole_result(format, number, latitude), tame); };
+  const auto truth = [](Mask<V> holds) { return exactly(pick(holds, splat<V>(1), V{})); };
   switch (screen.variant) {
     case Variant::fdim:
-      if (x <= y) return exactly(0.0);
-      [[fallthrough]];
     case Variant::add:
     case Variant::sub:
     case Variant::fma: {
       const bool fma = screen.variant == Variant::fma;
-      return estimate_fma(x, fma ? y : 1,
-                          fma                              ? args[2]
-                          : screen.variant == Variant::add ? y
-                                                           : -y,
-                          !fma, tame, screen.rounding);
+      const V addend = fma ? args[2] : screen.variant == Variant::add ? y : -y;
+      return either<V>(
+          Lanes<V>::every(screen.variant == Variant::fdim) & (x <= y), [] { return exactly(V{}); },
+          [&] { return estimate_fma(x, fma ? y : splat<V>(1), addend, !fma, tame, screen.rounding); });
     }
     case Variant::mul: return estimate_product(x, y, tame);
     case Variant::div: return estimate_quotient(x, y, tame);
     case Variant::fmax:
     case Variant::fmin:
-      return exact_value(extreme_of(signature, bits, x, y, screen.variant == Variant::fmax, latitude), tame);
-    case Variant::fmod:
-    case Variant::remainder:
-    case Variant::remquo: return estimate_remainder(x, y, screen.variant != Variant::fmod, output, tame, latitude);
-    case Variant::copysign:
-      return exact_value(flipped(size_of(x), signature.args[1].is_negative(bits[1]) ? -1.0 : 1.0), tame);
-    case Variant::nextafter: return exact_value(next_toward(format, bits[0], x, y), tame);
-    case Variant::ldexp:
-      if (tame && size_of(y) < 300) return exactly(x * power_of_two(y));
-      return x == 0 || !is_finite(x) ? exactly(x) : scaled_sum({signed_mantissa(x)}, 0, split(x).exponent + y);
+      if (has_signalling(signature, bits)) latitude = Latitude::or_nan;
+      return exact_value(extreme_of(x, y, screen.variant == Variant::fmax, latitude), tame);
+    case Variant::copysign: {
+      // A GPU's conversion need not keep the sign of a NaN.
+      const V sign = bits == nullptr ? y : splat<V>(signature.args[1].is_negative(bits[1]) ? -1 : 1);
+      return exact_value(flipped(size_of(x), sign), tame);
+    }
+    case Variant::ldexp: return estimate_scaling(x, y, tame);
     case Variant::floor: return whole(to_whole(x, Rounding::down));
     case Variant::ceil: return whole(to_whole(x, Rounding::up));
     case Variant::trunc: return whole(to_whole(x, Rounding::zero));
     case Variant::rint: return whole(to_whole(x, screen.rounding));
     case Variant::round: {
-      const double head = to_whole(x, Rounding::zero);
-      return whole(size_of(x - head) >= 0.5 ? head + flipped(1.0, x) : head);
+      const V head = to_whole(x, Rounding::zero);
+      return whole(pick(size_of(x - head) >= 0.5, head + flipped(splat<V>(1), x), head));
     }
     case Variant::modf: {
-      const double head = to_whole(x, Rounding::zero);
-      return exact_value(output == 1 ? head : flipped(x == head ? 0.0 : size_of(x - head), x), tame);
+      const V head = to_whole(x, Rounding::zero);
+      return exact_value(output == 1 ? head : flipped(pick(x == head, V{}, size_of(x - head)), x), tame);
     }
-    case Variant::cast: return estimate_cast(signature, bits[0], x, latitude);
-    case Variant::eq: return exactly<double>(x == y);
-    case Variant::ne: return exactly<double>(x != y);
-    case Variant::lt: return exactly<double>(x < y);
-    case Variant::le: return exactly<double>(x <= y);
-    case Variant::gt: return exactly<double>(x > y);
-    case Variant::ge: return exactly<double>(x >= y);
-    case Variant::lessgreater: return exactly<double>(x < y || x > y);
-    case Variant::unordered: return exactly<double>(x != x || y != y);
-    default: return unknown<double>();
+    case Variant::cast:
+      if (!format.is_real()) return exactly(whole_result(format, to_whole(x, Rounding::zero), latitude));
+      return exact_value(x, signature.has_narrow_args());
+    case Variant::eq: return truth(x == y);
+    case Variant::ne: return truth(x != y);
+    case Variant::lt: return truth(x < y);
+    case Variant::le: return truth(x <= y);
+    case Variant::gt: return truth(x > y);
+    case Variant::ge: return truth(x >= y);
+    case Variant::lessgreater: return truth((x < y) | (x > y));
+    case Variant::unordered: return truth((x != x) | (y != y));
+    default: return unknown<V>();
   }
 }
 

@@ -46,6 +46,21 @@ inline Estimate<V> choose(Mask<V> mask, const Estimate<V>& yes, const Estimate<V
           pick(mask, yes.unscale, no.unscale), Mask<V>((mask & yes.flat) | ((!mask) & no.flat))};
 }
 
+// Like choose, but works out only what some lane needs.
+template <class V, class Yes, class No>
+inline Estimate<V> either(Mask<V> mask, Yes yes, No no) {
+  Estimate<V> estimate{};
+  if (Lanes<V>::any(mask)) estimate = yes();
+  return Lanes<V>::all(mask) ? estimate : choose(mask, estimate, no());
+}
+
+// Where a directed rounding moves a value away from zero.
+template <class V>
+inline Mask<V> rounds_away_at(Rounding rounding, V value) {
+  using L = Lanes<V>;
+  return L::every(rounding != Rounding::zero) & ((value < 0.0) == L::every(rounding == Rounding::down));
+}
+
 template <class V>
 inline Estimate<V> exactly(V value) {
   return {value, V{}, V{}, splat<V>(1), Lanes<V>::every(true)};

@@ -100,7 +100,6 @@ struct Availability {
   std::string detail;  // what was found, and what is missing
 };
 
-const std::vector<std::string>& backend_names();
 // Looks in a child process, so that the caller may still fork. With `devices_only` it stops at finding none.
 Availability look_for(const std::string& backend, bool devices_only = false);
 // Throws UsageError unless the target's compiler knows its architecture. It too asks in a child process, because

@@ -128,8 +128,7 @@ class QuickJudge {
       held &= certain;
     } else {
       held &= size_of(rest) >= estimate_.error * 2.0;
-      const Mask<V> away =
-          L::every(rules_.rounding != Rounding::zero) & ((value < 0.0) == L::every(rules_.rounding == Rounding::down));
+      const Mask<V> away = rounds_away_at(rules_.rounding, value);
       const Mask<V> moves = (away & (rest > 0.0)) | ((!away) & (rest < 0.0));
       size = near + pick(moves, flipped(binade * rules_.relative_gap, rest), V{});
     }

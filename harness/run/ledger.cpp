@@ -100,7 +100,7 @@ void Ledger::offer(int channel, const Entry& entry) {
   if (channel < channel_count) bars_.ranks[channel] = bar_of(channel);
 }
 
-Verdict Ledger::judge_and_rank(const Sample& sample) {
+Verdict Ledger::judge_and_rank(const Sample& sample, const Bars& earlier) {
   const Verdict verdict = oracle_.judge(sample.args, sample.got);
   ++mpfr_calls_;
   if (verdict.undecided) {
@@ -109,8 +109,12 @@ Verdict Ledger::judge_and_rank(const Sample& sample) {
     return verdict;
   }
   const std::array<double, probe_count> bounds = probes_.bounds_at(sample.args);
-  const std::lock_guard lock(mutex_);
-  const auto enter = [&](int channel, u64 key) { offer(channel, {{key, sample.index}, sample, verdict}); };
+  const auto enter = [&](int channel, u64 key) {
+    // Bars only rise, so most samples need not queue for the lock.
+    if (channel < channel_count && !Rank{key, sample.index}.beats(earlier.ranks[channel])) return;
+    const std::lock_guard lock(mutex_);
+    offer(channel, {{key, sample.index}, sample, verdict});
+  };
   for_each_channel(
       verdict.score, rules_, [&](int probe) { return bounds.at(probe); }, enter);
   for (int part = 0; part < 3 && oracle_.signature.complex_result && is_ordinary(verdict.score.kind); ++part) {
@@ -121,7 +125,8 @@ Verdict Ledger::judge_and_rank(const Sample& sample) {
 
 std::vector<Extremes> Ledger::decide(std::span<const Sample> samples, bool counted) {
   std::vector<Verdict> verdicts(samples.size());
-  in_runs(samples.size(), 4, [&](size_t i) { verdicts[i] = judge_and_rank(samples[i]); });
+  const Bars now = bars();
+  in_runs(samples.size(), 4, [&](size_t i) { verdicts[i] = judge_and_rank(samples[i], now); });
   if (!counted) return {};
   TallySink sink;
   std::vector<Extremes> places(samples.size());
@@ -174,7 +179,7 @@ void Ledger::consider(std::span<const Sample> samples) {
     }
     if (chosen.empty()) return;
     in_runs(chosen.size(), 4, [&](size_t c) {
-      const Verdict verdict = judge_and_rank(samples[chosen[c]]);
+      const Verdict verdict = judge_and_rank(samples[chosen[c]], now);
       if (!verdict.undecided) audit(oracle_.signature, samples[chosen[c]], scores[chosen[c]], verdict.score);
     });
   }

@@ -53,7 +53,7 @@ class Ledger {
   [[nodiscard]] size_t room_in(int channel) const;
   [[nodiscard]] Rank bar_of(int channel) const;
   void offer(int channel, const Entry& entry);
-  Verdict judge_and_rank(const Sample& sample);
+  Verdict judge_and_rank(const Sample& sample, const Bars& earlier);
   [[nodiscard]] Case case_of(const Entry& entry) const;
   void write_probes(Result& result) const;
 

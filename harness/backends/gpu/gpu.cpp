@@ -16,9 +16,8 @@
 namespace ulpscope {
 namespace {
 
-// Two lanes keep a device busy: one's subject and MPFR calls overlap the other's judge.
-// A search's sweeps are short, and more lanes make their batches smaller.
-int lanes_per_device(const Job& job) { return job.search ? 4 : 2; }
+// Several lanes keep a device busy: one's subject and MPFR calls overlap another's judge.
+constexpr int lanes_per_device = 4;
 constexpr size_t device_bytes = 1 << 30;
 
 // Below this, opening another device takes longer than it saves.
@@ -89,7 +88,7 @@ class Gpu final : public Backend {
     const Module& subject = built_.at(unit.key()).module();
     const Judges judges = request.screen != nullptr ? judges_of(job) : Judges{};
     const size_t most = request.for_host ? request.largest_batch
-                                         : device_bytes / lanes_per_device(job) / signature.outputs /
+                                         : device_bytes / lanes_per_device / signature.outputs /
                                                std::max(signature.results[0].bytes(), 4);
     const size_t sharing = request.inputs >= inputs_worth_sharing() && !request.for_host ? ordinals_.size() : 1;
     const auto capacity = static_cast<u32>(std::bit_ceil(std::min<u64>(request.inputs / sharing, most)));
@@ -98,7 +97,7 @@ class Gpu final : public Backend {
       Device& device = devices_.try_emplace(ordinals_[i], *vendor_, ordinals_[i]).first->second;
       const Program program = device.load(signature, subject, unit.symbol, judges, request.screen);
       if (i == 0) first_program_ = program;
-      device.add_lanes(program, request.for_host ? thread_count() : lanes_per_device(job), capacity, by_device[i]);
+      device.add_lanes(program, request.for_host ? thread_count() : lanes_per_device, capacity, by_device[i]);
     }
     // The devices take turns, so that all have work even if there are fewer threads than lanes.
     LaneSet lanes;

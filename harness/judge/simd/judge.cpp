@@ -58,7 +58,7 @@ struct EstimateRows {
   }
 };
 
-// For the recipes that take one input at a time.
+// For what takes one input at a time.
 template <Recipe recipe>
 ULPSCOPE_FLAT void scalar_pass(const Screen<true>& shared, Tile& tile, int output, const double* const* columns,
                                const double* results, Findings& findings) {
@@ -66,15 +66,13 @@ ULPSCOPE_FLAT void scalar_pass(const Screen<true>& shared, Tile& tile, int outpu
   const Screen<true> screen = shared;
   const QuickRules rules(screen, tile.launch.spans[tile.span], output);
   const u32 offset = tile.offset();
-  const int reads_bits = needs_bits(screen.variant) ? screen.signature.arity : 0;
   QuickTally<Vector> tally;
   EstimateRows rows;
   Estimator<true, recipe>().template around<double>(screen, output, 0, [&](auto estimate_at, auto reach) {
     for (u32 begin = 0; begin < tile.size; begin += EstimateRows::room) {
       const u32 end = smaller(begin + EstimateRows::room, tile.size);
       for (u32 i = begin; i < end; ++i) {
-        u64 bits[screened_arity] = {};
-        for (int a = 0; a < reads_bits; ++a) bits[a] = load(tile.args[a], screen.signature.args[a], offset + i);
+        const u64 bits[screened_arity] = {load(tile.args[0], screen.signature.args[0], offset + i)};
         Latitude latitude = Latitude::none;
         const Estimate<double> estimate = estimate_at({{columns[0][i], columns[1][i], columns[2][i]}, bits}, latitude);
         rows.set(i - begin, estimate);
@@ -102,11 +100,10 @@ ULPSCOPE_FLAT void quick_pass(const Screen<wide>& shared, Tile& tile, int output
   const Element* const y = columns[1];
   const Element* const z = columns[2];
   const size_t size = tile.size;
-  const int table = recipe == Recipe::table || recipe == Recipe::periodic ? output : 0;
   Estimator<wide, recipe> estimator;
   QuickTally<Vector> tally;
   for (size_t i = 0; i < size;) {
-    estimator.template around<Vector>(screen, table, x[i], [&](auto estimate_at, auto reach) {
+    estimator.template around<Vector>(screen, output, x[i], [&](auto estimate_at, auto reach) {
       size_t unsteady_until = 0;
       for (size_t taken = L::count; taken == L::count && i < size; i += taken) {
         if constexpr (decltype(reach)::expect == Expect::curved) {
@@ -197,7 +194,11 @@ ULPSCOPE_FLAT void judge_tile(const Screen<wide>& screen, Tile& tile) {
         if constexpr (wide) scalar_pass<Recipe::recurrence>(screen, tile, o, columns, results, findings);
         break;
       default:
-        if constexpr (wide) scalar_pass<Recipe::exact>(screen, tile, o, columns, results, findings);
+        if constexpr (wide) {
+          const bool scalar = is_scalar(screen.variant, signature);
+          (scalar ? scalar_pass<Recipe::exact> : quick_pass<wide, Recipe::exact, double>)(screen, tile, o, columns,
+                                                                                          results, findings);
+        }
     }
   }
   if (findings.has_steps) findings.count_steps(tile);

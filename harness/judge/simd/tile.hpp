@@ -3,6 +3,7 @@
 // The part of a batch that the host's judge has in hand.
 
 #include <cstddef>
+#include <functional>
 #include <type_traits>
 
 #include "harness/judge/launch.hpp"
@@ -59,27 +60,38 @@ class Column {
 
   ULPSCOPE_FLAT const Element* decode(const void* values, const Format& format, const Tile& tile, bool is_result) {
     if (format == (wide ? binary64() : binary32())) return static_cast<const Element*>(values) + tile.offset();
-    const u32 offset = tile.offset();
-    const u32 size = tile.size;
-    if (format.category == Format::boolean) {
-      const auto* bytes = static_cast<const unsigned char*>(values) + offset;
-      for (u32 i = 0; i < size; ++i) decoded_[i] = bytes[i];
-    } else if (format == binary32()) {
-      for (u32 i = 0; i < size; ++i) decoded_[i] = static_cast<const float*>(values)[offset + i];
-    } else {
-      const Format local = format;
-      for (u32 i = 0; i < size; ++i) {
-        const u64 bits = load(values, local, offset + i);
-        const double value = is_result ? result_as_number(local, bits) : to_number(local, bits);
-        // A float holds every narrow result but a large integer, which must not pass for its neighbour.
-        decoded_[i] =
-            static_cast<Element>(wide || local.is_real() || size_of(value) < 0x1p24 ? value : not_a_number<double>());
-      }
+    if (format == binary32()) return convert<float>(values, tile);
+    const bool is_signed = format.category == Format::signed_integer;
+    const Format local = format;
+    const auto as_real = [local](u32 bits) { return real_to_number(local, bits); };
+    switch (format.bytes()) {
+      case 1:
+        if (format.is_real()) return convert<unsigned char>(values, tile, as_real);
+        return is_signed ? convert<signed char>(values, tile) : convert<unsigned char>(values, tile);
+      case 2:
+        if (format.is_real()) return convert<unsigned short>(values, tile, as_real);
+        return is_signed ? convert<short>(values, tile) : convert<unsigned short>(values, tile);
+      case 4: return is_signed ? convert<int>(values, tile, held) : convert<u32>(values, tile, held);
+      default:
+        return convert<u64>(values, tile, [local, is_result](u64 bits) {
+          return held(is_result ? result_as_number(local, bits) : to_number(local, bits));
+        });
     }
-    return decoded_;
   }
 
  private:
+  // A float holds every narrow result but a large integer, which must not pass for its neighbour.
+  static constexpr auto held = [](double whole) {
+    return wide || size_of(whole) < 0x1p24 ? whole : not_a_number<double>();
+  };
+
+  template <class Stored, class Decode = std::identity>
+  const Element* convert(const void* values, const Tile& tile, Decode decode = {}) {
+    const Stored* __restrict from = static_cast<const Stored*>(values) + tile.offset();
+    for (size_t i = 0, size = tile.size; i < size; ++i) decoded_[i] = static_cast<Element>(decode(from[i]));
+    return decoded_;
+  }
+
   Element decoded_[tile_inputs + Lanes<Vector>::count];
 };
 
