@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "harness/search/hunts/hunt.hpp"
 #include "harness/search/hunts/hunters.hpp"
@@ -27,6 +28,7 @@ constexpr double one_line_from = 0.8;  // of the way through the generations
 // A small space, or one that needs MPFR, is used up long before a large budget.
 constexpr double most_shares = 3.2;  // budgets' worth of generations
 constexpr size_t most_hunts_at_once = 8192;
+constexpr int sampling_threads = 6;  // that feed a GPU and breed for it, while the others hunt
 
 class Search {
  public:
@@ -40,7 +42,8 @@ class Search {
         terrain_(job_, preparation),
         trials_(job_, preparation, terrain_, sweep, [this] { return has_time(); }),
         side_lanes_(can_hunt_
-                        ? backend.more_lanes(std::max(thread_count() - 4, (thread_count() + 1) / 2), hunting_batch)
+                        ? backend.more_lanes(std::max(thread_count() - sampling_threads, (thread_count() + 1) / 2),
+                                             hunting_batch)
                         : LaneSet()),
         hunts_meanwhile_(is_timed() && !side_lanes_.empty() && thread_count() > 1),
         generation_share_(hunts_meanwhile_ ? std::min(largest_generation, longest_generation / budget_.seconds)
@@ -127,16 +130,17 @@ class Search {
     watch().done = static_cast<u64>(std::min(spent(), 1.0) * 1000);
   }
 
-  std::vector<Site> sampled(std::vector<Site> sites, u64 count, Trials::Pins pins) {
-    const Clock::time_point begun = Clock::now();
-    trials_.sample(sites, count, pins, random_);
-    rate_ = static_cast<double>(count * sites.size()) / seconds_since(begun);
+  void note_round(const Trials::Round& round, Clock::time_point begun) {
+    rate_ = static_cast<double>(round.wanted) / seconds_since(begun);
     note_growth();
-    return sites;
   }
 
   std::vector<Site> surveyed(const std::vector<Site>& sites, u64 count) {
-    return sampled(sites, count, {sites.size(), std::min<size_t>(sites.size() / 12, 256)});
+    const Clock::time_point begun = Clock::now();
+    Trials::Round round = trials_.plan(sites, count, {sites.size(), std::min<size_t>(sites.size() / 12, 256)}, random_);
+    trials_.run(round);
+    note_round(round, begun);
+    return std::move(round.sites);
   }
 
   std::vector<Line> survey() {
@@ -166,8 +170,7 @@ class Search {
     return lines;
   }
 
-  // These two return how many children joined an elite.
-  size_t breed_by_sampling() {
+  Trials::Round children_to_sample() {
     const size_t brood = std::max<size_t>(population() / lines_.size(), 2);
     const u64 count = each_of(brood * lines_.size(), generation_share_);
     std::vector<Site> children(brood * lines_.size());
@@ -176,7 +179,16 @@ class Search {
       Random own(seed + i);
       children[i] = lines_[i / brood].child(terrain_, count, own);
     });
-    return adopt(lines_, sampled(std::move(children), count, {brood, Line::favourites_among(brood)}), terrain_);
+    return trials_.plan(std::move(children), count, {brood, Line::favourites_among(brood)}, random_);
+  }
+
+  // These three return how many children joined an elite.
+  size_t breed_by_sampling() {
+    const Clock::time_point begun = Clock::now();
+    Trials::Round round = children_to_sample();
+    trials_.run(round);
+    note_round(round, begun);
+    return adopt(lines_, round.sites, terrain_);
   }
 
   size_t breed_by_hunting(Method& method) {
@@ -189,6 +201,7 @@ class Search {
       hunters_.order({lines_, method, count, trials_.left() / count, random_.next()});
       hunters_.work();
       joined += adopt_hunted();
+      note_growth();
       method.hunts += count;
     } while (method.hunts < wanted && go_on());
     method.inputs = static_cast<double>(trials_.done() - before) / static_cast<double>(method.hunts);
@@ -198,7 +211,6 @@ class Search {
   size_t adopt_hunted() {
     const Hunters::Bag bag = hunters_.collect();
     trials_.count_hunted(bag.inputs);
-    note_growth();
     return adopt(lines_, bag.sites, terrain_);
   }
 
@@ -214,7 +226,7 @@ class Search {
                     static_cast<double>(joined) / static_cast<double>(lines_.size()));
   }
 
-  // Sampling keeps a GPU busy and hunts keep the host busy, so neither need wait for the other.
+  // Sampling keeps a GPU busy, while the host hunts and breeds the generation after.
   void sample_and_hunt() {
     const auto order = [&] {
       hunters_.order({lines_, sieves.at(generation_ % sieves.size()), SIZE_MAX, ~0ULL, random_.next()});
@@ -222,14 +234,24 @@ class Search {
     const auto sample = [&] {
       const auto recall = [](Hunters* hunters) { hunters->order({}); };
       const std::unique_ptr<Hunters, decltype(recall)> recalled(&hunters_, recall);
-      for (; next_generation(); order()) {
-        breed_by_sampling();
-        adopt_hunted();
+      std::vector<Site> tried;
+      for (Trials::Round round = children_to_sample(); next_generation(); order()) {
+        const Clock::time_point begun = Clock::now();
+        std::optional<Trials::Round> following;
+        parallel_for(2, [&](size_t part) {
+          if (part == 0) return trials_.run(round);
+          adopt(lines_, tried, terrain_);
+          adopt_hunted();
+          following = children_to_sample();
+        });
+        note_round(round, begun);
+        tried = std::exchange(round, std::move(*following)).sites;
       }
     };
     order();
     parallel_for(2, [&](size_t part) { part == 0 ? sample() : hunters_.work(); });
     adopt_hunted();
+    note_growth();
   }
 
   const Job& job_;

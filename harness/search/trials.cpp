@@ -37,7 +37,7 @@ Trials::Trials(const Job& job, const Preparation& preparation, const Terrain& te
 
 u64 Trials::left() const {
   const u64 budget = job_.search->inputs;
-  return budget == 0 ? 1ULL << 60 : budget - std::min(budget, done_);
+  return budget == 0 ? 1ULL << 60 : budget - std::min(budget, done());
 }
 
 // Fewer inputs where MPFR would have to judge many.
@@ -75,7 +75,7 @@ u64 Trials::avoid_repeats(Site& site, u64 count, Random& random) {
   return affordable(site, static_cast<u64>(run.size()), random);
 }
 
-void Trials::sample(std::span<Site> sites, u64 count, Pins pins, Random& random) {
+Trials::Round Trials::plan(std::vector<Site> sites, u64 count, Pins pins, Random& random) {
   std::vector<u64> counts(sites.size());
   std::vector<std::vector<Box>> lattices(sites.size());
   const u64 seed = random.next();
@@ -89,6 +89,7 @@ void Trials::sample(std::span<Site> sites, u64 count, Pins pins, Random& random)
     if (counts[s] > few_inputs && terrain_.hugs_boundary(sites[s])) counts[s] = few_inputs;
   });
   Inputs inputs(terrain_.grid, job_.seed, next_index_);
+  inputs.boxes.reserve(2 * sites.size());
   std::vector<u64> ends;
   for (size_t s = 0; s < sites.size(); ++s) {
     for (const Box& box : lattices[s]) inputs.add_box(box);
@@ -97,19 +98,27 @@ void Trials::sample(std::span<Site> sites, u64 count, Pins pins, Random& random)
     ends.push_back(inputs.end());
   }
   preparation_.probes.mark(inputs);
-  std::vector<Extremes> extremes;
-  next_index_ = sweep_.run(inputs, inputs.begin(), std::min(inputs.end(), inputs.begin() + left()), go_on_, &extremes);
-  done_ += next_index_ - inputs.begin();
-
-  std::vector<size_t> worst_boxes(sites.size(), no_box);
-  for (size_t b = 0, s = 0; b < extremes.size(); ++b) {
-    while (ends[s] <= inputs.boxes[b].index) ++s;
-    if (raise_error(sites[s], extremes[b])) worst_boxes[s] = b;
-  }
-  if (left() > 0 && go_on_()) pin(sites, pins, inputs, worst_boxes);
+  next_index_ = inputs.end();
+  const u64 wanted = count * sites.size();
+  return {std::move(sites), pins, wanted, std::move(inputs), std::move(ends)};
 }
 
-void Trials::pin(std::span<Site> sites, Pins pins, const Inputs& inputs, const std::vector<size_t>& worst_boxes) {
+void Trials::run(Round& round) {
+  const Inputs& inputs = round.inputs;
+  const u64 end = std::min(inputs.end(), inputs.begin() + left());
+  std::vector<Extremes> extremes;
+  done_ += sweep_.run(inputs, inputs.begin(), end, go_on_, &extremes) - inputs.begin();
+
+  std::vector<size_t> worst_boxes(round.sites.size(), no_box);
+  for (size_t b = 0, s = 0; b < extremes.size(); ++b) {
+    while (round.ends[s] <= inputs.boxes[b].index) ++s;
+    if (raise_error(round.sites[s], extremes[b])) worst_boxes[s] = b;
+  }
+  if (left() > 0 && go_on_()) pin(round, worst_boxes);
+}
+
+void Trials::pin(Round& round, const std::vector<size_t>& worst_boxes) const {
+  auto& [sites, pins, wanted, inputs, ends] = round;
   std::vector<size_t> chosen;
   for (size_t first = 0; first < sites.size(); first += pins.brood) {
     std::vector<std::pair<double, size_t>> ranked;

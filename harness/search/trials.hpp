@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+
 #include "harness/run/sweep.hpp"
 #include "harness/search/terrain/terrain.hpp"
 #include "harness/search/tried.hpp"
@@ -23,13 +25,22 @@ class Trials {
     size_t few;
   };
 
-  // With up to `count` inputs each.
-  void sample(std::span<Site> sites, u64 count, Pins pins, Random& random);
+  struct Round {
+    std::vector<Site> sites;
+    Pins pins;
+    u64 wanted;  // inputs in all, of which some sites get fewer
+    Inputs inputs;
+    std::vector<u64> ends;  // of each site's inputs
+  };
+
+  // With up to `count` inputs each. One thread may plan a round while another runs the last.
+  Round plan(std::vector<Site> sites, u64 count, Pins pins, Random& random);
+  void run(Round& round);
 
  private:
   [[nodiscard]] u64 affordable(const Site& site, u64 count, Random& random) const;
   u64 avoid_repeats(Site& site, u64 count, Random& random);
-  void pin(std::span<Site> sites, Pins pins, const Inputs& inputs, const std::vector<size_t>& worst_boxes);
+  void pin(Round& round, const std::vector<size_t>& worst_boxes) const;
 
   const Job& job_;
   const Preparation& preparation_;
@@ -38,7 +49,7 @@ class Trials {
   std::function<bool()> go_on_;
   Tried tried_;
   u64 next_index_;
-  u64 done_;
+  std::atomic<u64> done_;
 };
 
 }  // namespace ulpscope
