@@ -44,6 +44,11 @@ class QuickJudge {
       if (L::all(done)) return done;
     }
     if (!rules_.format.is_real()) return done;
+    // Exact operations are seldom misrounded, so a shorter test usually serves every lane.
+    if (expect == Expect::ties && rules_.rounding == Rounding::nearest && rules_.accepts_correct) {
+      done |= within_half(held & !done);
+      if (L::all(done)) return done;
+    }
     done |= in_range<expect>(held & !done);
     if (L::any(held & !done)) done |= overflowed(held & !done);
     return done;
@@ -81,6 +86,15 @@ class QuickJudge {
     if (rules_.format.saturates) held &= size_of(y_) != ULPSCOPE_INFINITY;
     if (!rules_.accepts_negligible) held &= (estimate_.lo == 0.0) & L::every(rules_.accepts_exact);
     tally_.has_zero |= L::any(held);
+    return held;
+  }
+
+  Mask<V> within_half(Mask<V> held) {
+    const V binade = rules_.binade_at<wide>(size_of(y_), flipped(difference(), y_) > 0.0, estimate_.unscale);
+    const V error = difference() * per_ulp(binade);
+    held &= (y_ != 0.0) & (binade > least_scaled_binade) &
+            (fused(estimate_.error, per_ulp(binade), size_of(error)) < almost_half);
+    tally_.mark(held, error);
     return held;
   }
 

@@ -92,12 +92,13 @@ class Gpu final : public Backend {
                                                std::max(signature.results[0].bytes(), 4);
     const size_t sharing = request.inputs >= inputs_worth_sharing() && !request.for_host ? ordinals_.size() : 1;
     const auto capacity = static_cast<u32>(std::bit_ceil(std::min<u64>(request.inputs / sharing, most)));
+    const int count = request.for_host ? thread_count() : request.inputs > most ? lanes_per_device : 1;
     std::vector<LaneSet> by_device(sharing);
     for (size_t i = 0; i < sharing; ++i) {
       Device& device = devices_.try_emplace(ordinals_[i], *vendor_, ordinals_[i]).first->second;
       const Program program = device.load(signature, subject, unit.symbol, judges, request.screen);
       if (i == 0) first_program_ = program;
-      device.add_lanes(program, request.for_host ? thread_count() : lanes_per_device, capacity, by_device[i]);
+      device.add_lanes(program, count, capacity, by_device[i]);
     }
     // The devices take turns, so that all have work even if there are fewer threads than lanes.
     LaneSet lanes;
