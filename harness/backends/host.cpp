@@ -69,7 +69,7 @@ class Host final : public Backend {
     command_.reset();
     if (!job.subject.command.empty()) return command_.emplace(job).lanes(request);
     const Unit unit = host_unit(job);
-    const Loaded& loaded = load(built_.at(unit.key()).module());
+    const Loaded& loaded = load(built_.at(unit.key()).module(), may_link_libraries(job));
     const auto kernel = reinterpret_cast<HostKernel>(dlsym(loaded.handle, unit.symbol.c_str()));
     if (kernel == nullptr) throw MeasureError("the compiled subject lacks its entry point");
     const FloatMode mode = loaded.mode.with(job.rounding, flushes_subnormals(job));
@@ -105,10 +105,10 @@ class Host final : public Backend {
     FloatMode mode;  // as the module's constructors left it
   };
 
-  const Loaded& load(const Module& module) {
+  const Loaded& load(const Module& module, bool links) {
     if (const auto found = loaded_.find(&module); found != loaded_.end()) return found->second;
     Loaded loaded{Descriptor(memfd_create("subject", MFD_CLOEXEC))};
-    if (!loaded.file.write_all(without_unique_symbols(module.binary)))
+    if (!loaded.file.write_all(links ? module.binary : without_unique_symbols(module.binary)))
       throw MeasureError("cannot hold the compiled subject in memory");
     const SubjectCall call;
     const FloatMode own = FloatMode::current();

@@ -7,9 +7,11 @@
 #include <unistd.h>
 
 #include <cstring>
+#include <filesystem>
 #include <map>
 #include <set>
 #include <span>
+#include <sstream>
 
 #include "reference/support/errors.hpp"
 
@@ -41,6 +43,19 @@ class LoadedObject {
       if (handle != nullptr && handles.insert(handle).second) LoadedObject(handle).add_needed(handles);
     }
   }
+
+  // The first file of that name in its own search path.
+  [[nodiscard]] std::filesystem::path preferred(const char* library) const {
+    const Elf64_Sxword tag = entries_.contains(DT_RUNPATH) ? DT_RUNPATH : DT_RPATH;
+    std::istringstream folders(table<char>(DT_STRTAB) + value_of(tag));
+    std::error_code ignored;
+    for (std::string folder; std::getline(folders, folder, ':');) {
+      if (std::filesystem::exists(folder + "/" + library, ignored)) return folder + "/" + library;
+    }
+    return {};
+  }
+
+  [[nodiscard]] const char* path() const { return map_->l_name; }
 
   // Calls visit(name, place of its address) for each reference to a symbol.
   template <class Visit>
@@ -80,6 +95,11 @@ bool lies_in_libm(const void* address) {
 
 }  // namespace
 
+bool may_link_libraries(const Job& job) {
+  const auto has = [&](const char* text) { return job.subject.spelling.flags.find(text) != std::string::npos; };
+  return job.backend == "host" && (has("-l") || has("-L") || has(".so") || has("@"));
+}
+
 std::string without_unique_symbols(std::string binary) {
   const auto header = record_at<Elf64_Ehdr>(binary, 0);
   for (size_t i = 0; i < header.e_shnum; ++i) {
@@ -100,6 +120,12 @@ void prefer_own_math(void* subject) {
   std::set<void*> theirs = {subject};
   LoadedObject(subject).add_needed(theirs);
   void* const libm = dlopen(LIBM_SO, RTLD_LAZY);
+  const std::filesystem::path wanted = LoadedObject(subject).preferred(LIBM_SO);
+  if (!wanted.empty() && !std::filesystem::equivalent(wanted, LoadedObject(libm).path())) {
+    throw MeasureError(wanted.string() +
+                       " cannot be loaded beside the system's; name its folder in LD_LIBRARY_PATH, or "
+                       "measure a program that uses it with --command");
+  }
   const auto rebind = [&](const char* name, void** place) {
     // dladdr is slow in a large library, so the name is tried first.
     if (dlsym(libm, name) == nullptr || !lies_in_libm(*place)) return;

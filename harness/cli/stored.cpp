@@ -17,20 +17,26 @@
 namespace ulpscope {
 namespace {
 
-std::vector<Report> load_reports(const Arguments& arguments) {
+std::vector<std::string> inputs_of(const Arguments& arguments) {
   std::vector<std::string> inputs = files_read(arguments);
   inputs.insert(inputs.end(), arguments.operands.begin(), arguments.operands.end());
-  arguments.outputs.require_writable(inputs);
+  return inputs;
+}
+
+std::vector<Report> load_reports(const Arguments& arguments) {
+  arguments.outputs.require_writable(inputs_of(arguments));
   std::vector<Report> reports;
   for (const std::string& path : arguments.operands) reports.push_back(load_report(path));
   return reports;
 }
 
-Gate adopt_gate(Arguments& arguments) {
+// A config's JSON is the record of a measurement, which only a command that `completes` one may replace.
+Gate adopt_gate(Arguments& arguments, bool completes) {
   if (!arguments.config.empty()) {
-    const Config config = load_config(arguments.config);
+    Config config = load_config(arguments.config);
+    if (!completes) config.json.clear();
     arguments.gate = config.gate_with(arguments.gate);
-    arguments.outputs.adopt(config, arguments.operands);
+    arguments.outputs.adopt(config, inputs_of(arguments));
   }
   return {arguments.gate, vocabulary(), limit_files()};
 }
@@ -38,7 +44,7 @@ Gate adopt_gate(Arguments& arguments) {
 }  // namespace
 
 int check_command(Arguments arguments) {
-  const Gate gate = adopt_gate(arguments);
+  const Gate gate = adopt_gate(arguments, false);
   if (gate.empty()) throw UsageError("check needs a gate: --max-ulp, --max-steps, --limits, --baseline or --config");
   Report report = join_reports(load_reports(arguments));
   report.gate = gate.apply(report);
@@ -47,7 +53,7 @@ int check_command(Arguments arguments) {
 }
 
 int merge_command(Arguments arguments) {
-  const Gate gate = adopt_gate(arguments);
+  const Gate gate = adopt_gate(arguments, true);
   std::vector<Report> shards = load_reports(arguments);
   if (gate.empty() && shards.at(0).gate)
     fmt::print(stderr, "warning: the shards had a gate, but the whole has none; give merge the same options\n");

@@ -7,6 +7,7 @@
 
 #include "harness/backends/opencl/source.hpp"
 #include "harness/crosscheck/consistency.hpp"
+#include "harness/subjects/program_toolchain.hpp"
 #include "harness/subjects/source.hpp"
 #include "harness/system/process.hpp"
 #include "reference/support/errors.hpp"
@@ -47,7 +48,7 @@ std::string include_line(const Request& request, const std::string& header) {
 
 // A compiler passes over a mistyped -I in silence, and the system's copy of the library would be measured instead.
 void check_folders(const Request& request) {
-  const std::vector<std::string> flags = split_words(request.flags);
+  const std::vector<std::string> flags = expanded_flags(request.flags, request.directory);
   for (size_t i = 0; i < flags.size() && !request.library.empty(); ++i) {
     for (const std::string_view option : {"-I", "-isystem"}) {
       if (!flags[i].starts_with(option)) continue;

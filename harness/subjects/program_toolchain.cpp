@@ -18,6 +18,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr size_t largest_read = 16;  // MiB; the size stands for a larger file
 constexpr std::array search_variables = {"CPATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH"};
 
 bool is_systems(const std::string& path) {
@@ -79,6 +80,18 @@ std::vector<std::string> paths_in(const std::vector<std::string>& flags) {
   return paths;
 }
 
+// By __has_include, which the compiler's list of inputs leaves out where the answer was no.
+std::vector<std::string> headers_asked_after(const std::string& path) {
+  const std::string text = fs::file_size(path) > largest_read << 20 ? "" : read_file(path, largest_read);
+  std::vector<std::string> names;
+  for (size_t at = 0; (at = text.find("__has_include", at)) != std::string::npos;) {
+    const size_t open = text.find_first_of("<\")\n", at);
+    at = text.find_first_of(">\"\n", open == std::string::npos ? open : open + 1);
+    if (at != std::string::npos && text[at] != '\n') names.push_back(text.substr(open + 1, at - open - 1));
+  }
+  return names;
+}
+
 // The line with the number: nvcc's and hipcc's first lines have none.
 std::string version_in(const std::string& output) {
   std::istringstream lines(output);
@@ -106,7 +119,6 @@ std::vector<std::string> expanded_flags(const std::string& flags, const std::str
 }
 
 std::string digest_of_contents(const std::vector<std::string>& paths) {
-  constexpr size_t largest_read = 16;  // MiB; the size stands for a larger file
   std::set<std::string> parts;
   for (const std::string& path : std::set(paths.begin(), paths.end())) {
     if (is_systems(path)) continue;
@@ -166,27 +178,33 @@ Compiled ProgramToolchain::compile(const std::string& source, const Setting& set
   if (!finished.succeeded)
     return {nullptr, finished.output.empty() ? "the compiler failed without a message" : finished.output};
 
-  const std::vector<std::string> named = paths_in(user_flags);
-  std::vector<std::string> inputs;
-  bool edited_meanwhile = false;
-  for (const std::string& word :
-       words_of_rules(headers + "\n" + (links_ ? read_file(folder / "linked", 64) : "")) + named) {
-    const std::string path = base / word;
+  const auto is_newer_file = [&](const std::string& path) {
     struct stat status {};
-    if (path.starts_with(folder / "") || stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) continue;
-    edited_meanwhile |= std::tie(status.st_ctim.tv_sec, status.st_ctim.tv_nsec) >
-                        std::tie(written.st_ctim.tv_sec, written.st_ctim.tv_nsec);
-    inputs.push_back(path);
+    return stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode) &&
+           std::tie(status.st_ctim.tv_sec, status.st_ctim.tv_nsec) >
+               std::tie(written.st_ctim.tv_sec, written.st_ctim.tv_nsec);
+  };
+  std::vector<std::string> inputs;
+  for (const std::string& word : words_of_rules(headers + "\n" + (links_ ? read_file(folder / "linked", 64) : ""))) {
+    const std::string path = base / word;
+    if (std::error_code ignored; !path.starts_with(folder / "") && fs::is_regular_file(path, ignored))
+      inputs.push_back(path);
   }
+  const bool edited_meanwhile = std::ranges::any_of(inputs, is_newer_file);
   // A new file in a folder that is searched may hide one of the inputs.
   std::vector<std::string> watched = inputs + std::vector<std::string>{"/usr/local/include", "/usr/local/lib"};
-  for (const std::string& path : named) watched.push_back(base / path);
+  for (const std::string& path : paths_in(user_flags)) {
+    // The flags also name what the compiler writes.
+    if (!is_newer_file(base / path)) watched.push_back(base / path);
+  }
   for (const char* variable : search_variables) {
     std::istringstream folders(environment_variable(variable));
     for (std::string path; std::getline(folders, path, ':');) watched.push_back(base / path);
   }
   for (const std::string& path : inputs) {
-    if (!setting.directory.empty() && !is_systems(path)) watched.push_back(fs::path(path).parent_path());
+    if (setting.directory.empty() || is_systems(path)) continue;
+    watched.push_back(fs::path(path).parent_path());
+    for (const std::string& name : headers_asked_after(path)) watched.push_back("/usr/include/" + name);
   }
   const std::string stamps =
       edited_meanwhile || headers.find(source_name_) == std::string::npos ? unknown_stamps : stamps_of(watched);

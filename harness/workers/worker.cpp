@@ -6,6 +6,7 @@
 #include <set>
 #include <utility>
 
+#include "harness/backends/linking.hpp"
 #include "harness/crosscheck/consistency.hpp"
 #include "harness/system/cache.hpp"
 #include "harness/system/watch.hpp"
@@ -17,23 +18,16 @@ namespace {
 
 bool is_runnable(const Job& job) { return job.planned.status == Status::measured; }
 
-// The [[run]] of a task whose flags may link a shared library on the host, or else 0.
-int run_that_links(const Plan& plan, size_t task) {
-  for (const size_t i : task < plan.jobs.size() ? Peers{task} : plan.comparisons[task - plan.jobs.size()]) {
-    const Job& job = plan.jobs[i];
-    const auto has = [&](const char* text) { return job.subject.spelling.flags.find(text) != std::string::npos; };
-    if (job.backend == "host" && (has("-l") || has(".so") || has("@"))) return job.planned.run;
-  }
-  return 0;
-}
-
-// A process holds one library of each name, so two runs that may link two versions of one get a worker each.
+// A process holds one library and one inline variable of each name, so subjects that link libraries share a worker
+// only if they are of one [[run]] and have the same flags.
 size_t end_of_turn(const Plan& plan, size_t first) {
-  int linked = 0;
+  std::set<std::pair<int, std::string>> linked;
   for (size_t task = first; task < plan.tasks(); ++task) {
-    const int run = run_that_links(plan, task);
-    if (linked == 0) linked = run;
-    if (run != 0 && run != linked) return task;
+    for (const size_t i : task < plan.jobs.size() ? Peers{task} : plan.comparisons[task - plan.jobs.size()]) {
+      const Job& job = plan.jobs[i];
+      if (may_link_libraries(job)) linked.emplace(job.planned.run, job.subject.spelling.flags);
+    }
+    if (linked.size() > 1) return std::max(task, first + 1);
   }
   return plan.tasks();
 }

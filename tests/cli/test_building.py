@@ -50,6 +50,20 @@ def test_two_subjects_share_no_statics(ulpscope):
     assert values_of_runs(ulpscope, "include = '3.hpp'", "include = '5.hpp'") == [6, 10]
 
 
+def test_every_module_shares_its_statics_with_its_library(ulpscope):
+    header = ulpscope.write("my.hpp", "inline float& scale() { static float s; return s; }\nvoid touch();\n")
+    build(ulpscope, "libmy.so", '#include "my.hpp"\nstatic float start = scale() = 3;\nvoid touch() {}\n')
+    code = ["--include", header, "--expr", "(touch(), scale() * x)", "--flags", "-L. -lmy"]
+    assert values(ulpscope, *code) == [6]
+    assert values(ulpscope, *code, "--type", "f64", "--mode", "default,fast-math") == [6] * 4
+
+
+def test_another_libm_is_not_passed_over(ulpscope):
+    build(ulpscope, "lib/libm.so.6", BAD_EXPF)
+    result = ulpscope.result("exp", *SMALL, "--expr", "expf(x)", "--flags", "-Llib", expect=3)
+    assert "lib/libm.so.6 cannot be loaded" in result["reason"]
+
+
 def test_two_subjects_link_two_versions_of_a_library(ulpscope):
     ulpscope.write("my.hpp", "float my(float);\n")
     for k in (3, 5):
@@ -92,6 +106,20 @@ def test_a_new_header_that_hides_another_is_picked_up(ulpscope):
         (ulpscope.folder / folder / "lib").mkdir(parents=True, exist_ok=True)
         ulpscope.write(f"{folder}/lib/k.hpp", f"#define K {k}\n")
         assert values(ulpscope, *words) == [2 * k]
+
+
+def test_a_new_optional_header_is_picked_up(ulpscope):
+    header = ulpscope.write("my.hpp", '#if __has_include("k.hpp")\n#include "k.hpp"\n#else\n#define K 1\n#endif\n')
+    assert values(ulpscope, "--include", header, "--expr", "K * x") == [2]
+    ulpscope.write("k.hpp", "#define K 3\n")
+    assert values(ulpscope, "--include", header, "--expr", "K * x") == [6]
+
+
+def test_what_the_compiler_writes_is_no_source(ulpscope):
+    for i in range(2):
+        code = ["--expr", "expf(x)", "--flags=-Wl,-Map=out.map"]
+        ulpscope("run", "exp", *SMALL, "--backend", "host", *code, "--shard", f"{i}/2", "--json", f"{i}.json")
+    assert "exp" in ulpscope("merge", "0.json", "1.json").stdout
 
 
 def test_a_new_library_that_hides_another_is_picked_up(ulpscope):

@@ -19,3 +19,14 @@ def test_a_configs_outputs_are_written_but_not_over_the_report(ulpscope, command
     ulpscope(command, "r.json", "--config", config)
     assert "PASSED" in (ulpscope.folder / "r.md").read_text()
     assert (ulpscope.folder / "r.json").read_text() == before
+
+
+def test_check_leaves_the_configs_record_alone(ulpscope):
+    ulpscope(*NEG, "--json", "old.json")
+    ulpscope(*NEG, "--json", "new.json")
+    before = (ulpscope.folder / "old.json").read_text()
+    config = ulpscope.write("c.toml", 'max-ulp = 0\njson = "old.json"\n')
+    ulpscope("check", "new.json", "--config", config)
+    for command in ("check", "merge"):
+        ulpscope(command, "new.json", "--config", config, "--baseline", "old.json")
+    assert (ulpscope.folder / "old.json").read_text() == before
