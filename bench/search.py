@@ -39,14 +39,14 @@ def check_records(options: argparse.Namespace) -> None:
     words = [*(options.functions or records), "--type", "f64"]
     # The first run fits the tables and compiles.
     measure(options, [*words, "--search", "1"])
-    print("| Function | Paper | Ours | Command |\n|---|--:|--:|---|")
+    print("| Function | Paper | Ours | Inputs/s | Command |\n|---|--:|--:|--:|---|")
     ratios = {}
     for name, row in measure(options, [*words, "--search", options.budget or "5s"]).items():
         error = float(row["max_ulp"])
         ratios[name] = error / records[name]
         ours = f"**{error:.6g}**" if ratios[name] > 1 + TOLERANCE else f"{error:.6g}"
         command = f"ulpscope eval {name} {' '.join(row['worst'][0]['args'])} --type f64 --backend {options.backend}"
-        print(f"| `{name}` | {records[name]:.6g} | {ours} | `{command}` |")
+        print(f"| `{name}` | {records[name]:.6g} | {ours} | {row['inputs'] / row['seconds']:.2e} | `{command}` |")
     near, reached, exceeded = (sum(r >= bar for r in ratios.values()) for bar in (0.97, 1 - TOLERANCE, 1 + TOLERANCE))
     short = {name: round(ratio, 5) for name, ratio in ratios.items() if ratio < 1 - TOLERANCE}
     print(f"\nOf {len(ratios)}: {near} within 3%, {reached} reached, {exceeded} exceeded; the others reach {short}")

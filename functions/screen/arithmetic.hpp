@@ -129,18 +129,18 @@ inline Estimate<V> estimate_product(V x, V y, bool tame) {
 template <class V>
 inline Estimate<V> estimate_quotient(V x, V y, bool tame) {
   const bool moderate =
-      !tame && Lanes<V>::all(is_moderate(x) & is_moderate(y) & is_moderate(binade_of(x) * inverse_of(binade_of(y))));
+      tame || Lanes<V>::all(is_moderate(x) & is_moderate(y) & is_moderate(binade_of(x) * inverse_of(binade_of(y))));
   const auto regular = [&] {
-    const V a = tame || moderate ? x : signed_mantissa(x);
-    const V b = tame || moderate ? y : signed_mantissa(y);
+    const V a = moderate ? x : signed_mantissa(x);
+    const V b = moderate ? y : signed_mantissa(y);
     const V inverse = 1.0 / b;
     const V quotient = fused(fused(-a * inverse, b, a), inverse, a * inverse);
     const V rest = fused(-quotient, b, a) * inverse;
     const V error = size_of(rest) * 0x1p-51;
-    return tame || moderate ? unscaled<V>({quotient, rest}, error)
-                            : scaled_sum<V>({quotient, rest}, error, split(x).exponent - split(y).exponent);
+    return moderate ? unscaled<V>({quotient, rest}, error)
+                    : scaled_sum<V>({quotient, rest}, error, split(x).exponent - split(y).exponent);
   };
-  return either<V>(moderate ? Lanes<V>::every(true) : Mask<V>(is_regular(x) & is_regular(y)), regular,
+  return either<V>(Lanes<V>::every(moderate && !tame) | (is_regular(x) & is_regular(y)), regular,
                    [&] { return exactly(x / y); });
 }
 

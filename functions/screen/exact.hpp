@@ -6,8 +6,6 @@
 
 namespace ulpscope {
 
-using Pair = Number<double, true>;
-
 // Of a format of up to 32 bits. It has no branches, so that a loop of it is vectorised.
 inline double real_to_number(const Format& format, u32 bits) {
   const u32 size = format.magnitude(bits);
@@ -110,7 +108,8 @@ inline double next_toward(const Format& format, u64 bits, double x, double y) {
   if (x != x || y != y) return not_a_number<double>();
   if (x == y) return y;
   if (x == 0) return flipped(to_number(format, 1), y);
-  return to_number(format, (x < y) == (x > 0) ? bits + 1 : bits - 1);
+  const u64 size = format.magnitude(bits);
+  return to_number(format, format.with_sign((x < y) == (x > 0) ? size + 1 : size - 1, x < 0));
 }
 
 // Whether an operation needs its arguments' bits or a loop, and so takes one input at a time.

@@ -2,7 +2,7 @@
 
 // The recipe for jn and yn: from the tables of orders 0 and 1, by f(k + 1) + f(k - 1) = 2k / x * f(k).
 
-#include "functions/screen/exact.hpp"
+#include "functions/screen/arithmetic.hpp"
 #include "functions/screen/periodic.hpp"
 
 namespace ulpscope {

@@ -23,6 +23,8 @@ enum class Variant : int {
 };
 // clang-format on
 
+using Pair = Number<double, true>;
+
 constexpr int max_tables = 4;
 
 template <bool wide>
@@ -36,6 +38,9 @@ struct Screen {
   TableView<wide> tables[max_tables];
   const Kernels<wide>* kernels;
 };
+
+// In ulp. Beside a zero an estimate may be coarser, and MPFR then decides, so that plots too can be trusted.
+constexpr double coarsest_slack = 0x1p-5;
 
 // Recipes work on up to three arguments.
 constexpr int screened_arity = 3;

@@ -31,6 +31,7 @@ struct Placed {
   double slack = 0;
   bool power_of_two = false;  // it may be one
   bool gap_may_halve = false;
+  bool vague = false;  // a wrong result's error is bounded, but not known well enough to plot
 };
 
 inline Placed place_special(const Format& format, Rounding rounding, const Estimate<double>& estimate) {
@@ -44,6 +45,8 @@ inline Placed place_special(const Format& format, Rounding rounding, const Estim
     placed.gap = format.emax() - format.precision + 1;
     placed.slack = shifted(0.5, estimate.lo - placed.gap);
     placed.units = placed.slack;
+    // The value is within 2^35 of its bound, so past this the error is off any plot.
+    placed.vague = placed.slack < largest_plotted * 0x1p37;
   }
   return placed;
 }
@@ -81,7 +84,7 @@ inline Placed place(const Format& format, Rounding rounding, const Estimate<doub
   const Pair fraction = exact_sum(placed.units - whole, placed.rest);
   const double past_half = (size_of(fraction.hi) - 0.5) + flipped(fraction.lo, fraction.hi);
   const double margin = size_of(rounding == Rounding::nearest ? past_half : fraction.hi);
-  placed.certain = placed.slack == 0 || margin > placed.slack;
+  placed.certain = placed.slack == 0 || at_most(margin, coarsest_slack) > placed.slack;
   const bool moves = rounding == Rounding::nearest
                          ? past_half > 0 || (past_half == 0 && is_odd(whole))
                          : fraction.hi != 0 && (fraction.hi > 0) == rounds_away(rounding, placed.negative);
@@ -94,7 +97,8 @@ inline Placed place(const Format& format, Rounding rounding, const Estimate<doub
   placed.rounded.subnormal = exponent < binade;
   if ((whole == bottom || whole == 2 * bottom) && size_of(fraction.hi) <= placed.slack) {
     placed.power_of_two = size != format.min_normal<u64>();
-    placed.gap_may_halve = placed.power_of_two && whole == bottom && placed.slack > 0;
+    placed.vague = placed.power_of_two && placed.slack > 0;
+    placed.gap_may_halve = placed.vague && whole == bottom;
     placed.certain = placed.certain && (placed.power_of_two || placed.slack == 0);
   }
   return placed;
@@ -173,6 +177,7 @@ inline bool assess(const Screen<wide>& screen, Estimator<wide, only>& estimator,
       const bool wrong = score.misrounded || score.kind == Kind::zero_sign;
       if (!wrong || !has_subnormal || score.kind == Kind::flushed) break;
     }
+    if (measurable && exact.vague && score.misrounded && is_ordinary(score.kind)) return false;
     if (measurable) bound_errors(format, exact, got[output], score);
     total = output == 0 ? score : combine(total, score);
   }

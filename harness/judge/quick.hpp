@@ -131,7 +131,7 @@ class QuickJudge {
     const V error = difference() * per_ulp(binade);
     const V slack = estimate_.error * per_ulp(binade);
     held &= (binade > least_scaled_binade) & (size_of(value) < rules_.largest * estimate_.unscale) &
-            (size_of(value) > estimate_.error);
+            (size_of(value) > estimate_.error) & (slack < coarsest_slack);
     V size = near;
     if (rules_.rounding == Rounding::nearest) {
       Mask<V> certain = fused(size_of(rest), per_ulp(binade), slack) < almost_half;

@@ -61,8 +61,8 @@ inline bool judge_steadily(const QuickRules& rules, V least, At at, QuickTally<V
   const V under = pick(negative, V(high), -V(low));
   const V worst = fused(at_least(over, under), splat<V>(1 + Q::error), slack);
   const V margin = fused(worst, splat<V>(Q::error), slack);
-  const Mask<V> counted = (V(squares) < 1e6) & (V(off_grid) + margin < 0.5 - 0x1p-30) & (worst < rules.ulp_below) &
-                          (worst < clamped(rules.steps_below, 1, 3) - 0.5);
+  const Mask<V> counted = (V(squares) < 1e6) & (slack < coarsest_slack) & (V(off_grid) + margin < 0.5 - 0x1p-30) &
+                          (worst < rules.ulp_below) & (worst < clamped(rules.steps_below, 1, 3) - 0.5);
   // Subnormals share the least binade's ulp.
   const V bottom = pick(binade == rules.least_binade<wide>(unscale), V{}, binade);
   const V top = at_most(binade * 2.0, unscale * rules.largest);

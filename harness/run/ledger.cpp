@@ -22,7 +22,7 @@ void in_runs(size_t count, size_t run, const std::function<void(size_t)>& body) 
   });
 }
 
-// Eight significant bits, and nothing finer than 2^-8: enough to draw, and the same however the error was found.
+// Eight significant bits, and nothing finer than 2^-8: enough to draw, and the screen knows errors far better.
 float for_plot(double error) {
   const double step =
       std::ldexp(1.0, std::max(std::ilogb(std::max(std::abs(error), 1.0)) - 7, -8) - (std::abs(error) < 1 ? 1 : 0));

@@ -76,7 +76,9 @@ std::array<u64, 2> window_of(const Formula& where, const Box& box, const Format&
 }
 
 // The least key that is a record for inputs from this index on.
-u64 least_record(const Rank& bar, u64 index) { return bar.key + (bar.index < index ? 1 : 0); }
+u64 least_record(const Rank& bar, u64 index) {
+  return bar.key + (bar.index < index && bar.key != unbounded_steps ? 1 : 0);
+}
 
 }  // namespace
 

@@ -23,7 +23,7 @@ double doubt_of(const Screen<wide>& screen, const Args& args) {
             doubt = std::max(doubt, std::ldexp(estimate.error / size, signature.results[output].precision + 1));
         });
   }
-  return std::min(doubt, 1.0);
+  return doubt < 2 * coarsest_slack ? doubt : 1;
 }
 
 }  // namespace

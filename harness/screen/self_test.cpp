@@ -63,7 +63,7 @@ void SelfTest::run(Lane& lane) const {
   // Under bars that nothing beats the quick path does most of the work; under bars that all beat, the careful path.
   for (const Rank bar : {Rank{exponent_mask + 1, 0}, Rank{0, ~0ULL}}) {
     std::ranges::fill(batch.bars.ranks, bar);
-    batch.bars.ranks[steps_channel].key = bar.key == 0 ? 0 : unbounded_steps - 1;
+    batch.bars.ranks[steps_channel].key = bar.key == 0 ? 0 : unbounded_steps;
     set_thresholds(batch.spans[0], batch.bars, signature_.results[0]);
     Harvest harvest;
     lane.plant(batch, results.data());

@@ -24,9 +24,7 @@ Methods::Methods(int arity, bool on_host) : accounts_{{{Method::sample}}}, on_ho
   if (arity == 1 && on_host) accounts_.push_back({{Method::scan, 0, 2048}});
 }
 
-bool Methods::are_ready(double progress, double inputs_per_line) const {
-  return progress >= 0.25 && inputs_per_line >= (on_host_ ? 0x1p12 : 0x1p21);
-}
+bool Methods::can_afford(double inputs_per_line) const { return inputs_per_line >= (on_host_ ? 0x1p12 : 0x1p21); }
 
 double Methods::cost_of(const Method& method) const {
   return (method.inputs + 512) * (on_host_ ? 2 : 640) + (method.kind == Method::scan ? 1 << (scan_width - 6) : 0);

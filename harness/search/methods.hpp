@@ -24,8 +24,8 @@ class Methods {
  public:
   Methods(int arity, bool on_host);
 
-  // Hunts wait until sampling has steered the lines, and need a generation of some size for each line.
-  [[nodiscard]] bool are_ready(double progress, double inputs_per_line) const;
+  // Hunts need a generation of some size for each line.
+  [[nodiscard]] bool can_afford(double inputs_per_line) const;
   // Of one hunt. This and the sizes of generations are in sampled inputs.
   [[nodiscard]] double cost_of(const Method& method) const;
   [[nodiscard]] size_t hunts_in_generation(const Method& method, double inputs) const;

@@ -24,7 +24,9 @@ constexpr double largest_generation = 0.008;
 // Where hunts go on meanwhile, this bounds how many of them wait to be collected.
 constexpr double longest_generation = 0.1;  // seconds
 
-constexpr double one_line_from = 0.8;  // of the way through the generations
+// Of the way through the generations. Hunts wait until sampling has steered the lines.
+constexpr double hunts_from = 0.25;
+constexpr double one_line_from = 0.8;
 // A small space, or one that needs MPFR, is used up long before a large budget.
 constexpr double most_shares = 3.2;  // budgets' worth of generations
 constexpr size_t most_hunts_at_once = 8192;
@@ -100,8 +102,8 @@ class Search {
 
   // Hunts use few inputs, so they stop while there are still generations enough to finish a count.
   [[nodiscard]] bool is_time_to_hunt() const {
-    return can_hunt_ && generation_ * generation_share_ < most_shares * 2 / 3 &&
-           methods_.are_ready(progress(), inputs_in(generation_share_) / static_cast<double>(lines_.size()));
+    return can_hunt_ && progress() >= hunts_from && generation_ * generation_share_ < most_shares * 2 / 3 &&
+           (hunts_meanwhile_ || methods_.can_afford(inputs_in(generation_share_) / static_cast<double>(lines_.size())));
   }
 
   // How many sampled inputs make this share of the budget.

@@ -57,8 +57,14 @@ def test_the_stand_in_gives_the_hosts_figures(stand_in, words):
 
 def test_a_timed_search_hunts_while_it_samples(ulpscope, stand_in):
     words = ("expm1", "--type", "f64", "--range", "0.3:0.4", "--threads", "3", "--search")
-    [timed] = stand_in(*words, "1s")["results"]
-    assert 0.8 < timed["max_ulp"] < 1 and timed["growth"][-1]["inputs"] == timed["inputs"]
+    first_hunted_index = 2**61
+    # A slow machine needs longer to get past the survey.
+    for seconds in (3, 12, 48):
+        [timed] = stand_in(*words, f"{seconds}s")["results"]
+        if timed["worst"][0]["index"] >= first_hunted_index:
+            break
+    assert timed["worst"][0]["index"] >= first_hunted_index and 0.8 < timed["max_ulp"] < 1
+    assert (timed["growth"][-1]["inputs"], timed["growth"][-1]["max_ulp"]) == (timed["inputs"], timed["max_ulp"])
 
 
 def test_two_modes_on_one_device_are_told_apart(stand_in):

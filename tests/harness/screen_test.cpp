@@ -107,8 +107,20 @@ std::vector<Args> inputs_for(const Overload& overload, u64 seed) {
 Result measured(const Job& job, Backend& backend) {
   Result result = measure(job, Preparation(job), backend, {}, {}, [](const Progress&) {}).result;
   result.seconds = 0;
-  result.plot = {};
   return result;
+}
+
+// To within the screen's slack and one of the plot's levels.
+void expect_same_plot(const Plot& screened, const Plot& plain) {
+  ASSERT_EQ(screened.bins.size(), plain.bins.size());
+  for (size_t i = 0; i < plain.bins.size(); ++i) {
+    ASSERT_EQ(screened.bins[i].faults, plain.bins[i].faults) << "in bin " << i;
+    for (const auto end : {&PlotBin::low, &PlotBin::high}) {
+      const float right = plain.bins[i].*end;
+      ASSERT_NEAR(screened.bins[i].*end, right, coarsest_slack + std::max(0x1p-8, std::abs(right) * 0x1p-7))
+          << "in bin " << i;
+    }
+  }
 }
 
 Result expect_same_figures(Job job, const Compute& subject) {
@@ -120,6 +132,8 @@ Result expect_same_figures(Job job, const Compute& subject) {
   if (job.listed) {
     EXPECT_LT(screened.mpfr_calls, plain.mpfr_calls);
   }
+  expect_same_plot(screened.plot, plain.plot);
+  screened.plot = plain.plot;
   screened.mpfr_calls = plain.mpfr_calls = 0;
   if (screened != plain) {
     EXPECT_EQ(to_json({.results = {screened}}), to_json({.results = {plain}}));
@@ -191,9 +205,10 @@ std::vector<Bits> special_values(const Format& format) {
 }
 
 // Every special result for every choice of special arguments, which random damage would seldom put together.
-void expect_agreement_on_specials(const Function& function, Rounding rounding) {
-  const std::optional<Overload> overload = overload_of(function, type_named("f32"));
-  if (!overload || overload->signature.arity == 1) return;
+void expect_agreement_on_specials(const Function& function, const char* type, Rounding rounding) {
+  const std::optional<Overload> overload = overload_of(function, type_named(type));
+  if (!overload || overload->recipe < Recipe::power) return;
+  SCOPED_TRACE(function.name + " " + type + " " + rounding_names[rounding]);
   const Signature& signature = overload->signature;
   const Oracle oracle = overload->oracle(rounding);
   const FittedScreen screen(*overload, oracle, Binades().set());
@@ -218,6 +233,15 @@ void expect_agreement_on_specials(const Function& function, Rounding rounding) {
   }
 }
 
+// An infinity that saturates gives an ordinary result with unbounded steps, if the planted result is wrong.
+TEST(Screen, TheSelfTestTakesAnyPlantedResult) {
+  const auto cast = std::ranges::find(catalogue(), "to_e4m3_sat", &Function::name);
+  Job job{.overload = overload_of(*cast, type_named("f32")).value(), .ranges = {std::nullopt}};
+  job.listed = std::make_shared<const std::vector<Args>>(1000, Args{highest(binary32())});
+  StandIn backend([](const Args&) { return Outputs{1}; });
+  EXPECT_EQ(measured(job, backend).max_steps, unbounded_steps);
+}
+
 class EveryFunction : public testing::TestWithParam<size_t> {};
 
 TEST_P(EveryFunction, TheScreenChangesNoFigure) {
@@ -230,8 +254,10 @@ TEST_P(EveryFunction, TheScreenChangesNoFigure) {
     expect_agreement(function, type, direction(seed), seed + 2);
     expect_agreement_on_runs(function, type, seed);
   }
-  expect_agreement_on_specials(function, Rounding::nearest);
-  expect_agreement_on_specials(function, Rounding::down);
+  for (const char* type : {"f32", "f64", "e4m3", "e5m2fnuz"}) {
+    expect_agreement_on_specials(function, type, Rounding::nearest);
+    expect_agreement_on_specials(function, type, Rounding::down);
+  }
   const std::array others = {"f16", "bf16x2", "e4m3", "i64", "bf16", "e5m2fnuz", "f32_f64", "f16x2", "i32"};
   for (u64 turn = 0; turn < (effort() > 1 ? others.size() : 2); ++turn) {
     expect_agreement(function, others[(seed + 4 * turn) % others.size()],
