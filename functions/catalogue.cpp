@@ -83,7 +83,7 @@ Records trigonometry() {
 
 Function bessel(std::string name, Variant variant, int order, Definition definition) {
   return {.name = std::move(name), .definition = shaped(Shape::oscillating, fading(std::move(definition))),
-          .recipe = Recipe::bessel, .variant = variant, .domain = {variant == Variant::y ? 0 : -inf, inf},
+          .recipe = Recipe::bessel, .variant = variant, .domain = {variant >= Variant::y0 ? 0 : -inf, inf},
           .folded = Interval{32, inf}, .smooth_parts = {bessel_modulus(order), bessel_lag(order)}};
 }
 
@@ -101,14 +101,14 @@ Records special_functions() {
      .variant = Variant::tgamma, .points = poles, .folded = Interval{-inf, -1}, .smooth_parts = {reflected_gamma(false)}},
     {.name = "lgamma", .definition = shaped(Shape::oscillating, log_gamma()), .recipe = Recipe::gamma,
      .variant = Variant::lgamma, .points = poles, .folded = Interval{-inf, -1}, .smooth_parts = {reflected_gamma(true)}},
-    bessel("j0", Variant::j_even, 0, from_mpfr(mpfr_j0)),
-    bessel("j1", Variant::j_odd, 1, from_mpfr(mpfr_j1)),
-    bessel("y0", Variant::y, 0, from_mpfr(mpfr_y0)),
-    bessel("y1", Variant::y, 1, from_mpfr(mpfr_y1)),
+    bessel("j0", Variant::j0, 0, from_mpfr(mpfr_j0)),
+    bessel("j1", Variant::j1, 1, from_mpfr(mpfr_j1)),
+    bessel("y0", Variant::y0, 0, from_mpfr(mpfr_y0)),
+    bessel("y1", Variant::y1, 1, from_mpfr(mpfr_y1)),
     {.name = "jn", .definition = bessel_of_order(false), .signature = "r(ir)", .recipe = Recipe::recurrence,
      .first_orders = {"j0", "j1"}, .max_order = 128},
     {.name = "yn", .definition = bessel_of_order(true), .signature = "r(ir)", .recipe = Recipe::recurrence,
-     .variant = Variant::y, .first_orders = {"y0", "y1"}, .max_order = 128},
+     .variant = Variant::y0, .first_orders = {"y0", "y1"}, .max_order = 128},
   };
 }
 

@@ -28,8 +28,8 @@ cmake --build "$folder" --parallel "$(nproc)"
 rm -rf "$folder/findings"
 mkdir "$folder/findings"
 options=log_path=$folder/findings/log:handle_segv=0:handle_sigfpe=0:handle_sigbus=0:use_sigaltstack=0
-# As a subject, C's lgamma writes the global signgam, which nothing reads.
-echo 'race:signgam' >"$folder/suppressions"
+# As a subject, C's lgamma writes the global signgam, which nothing reads. TSan cannot see the loader's own lock.
+printf '%s\n' race:signgam race:SharedLibrary::path >"$folder/suppressions"
 export ASAN_OPTIONS=$options UBSAN_OPTIONS=$options
 # A worker ends without joining its threads, on purpose.
 export TSAN_OPTIONS=$options:suppressions=$folder/suppressions:report_thread_leaks=0

@@ -13,7 +13,7 @@ struct Phase {
   Number<V, wide> rest;
 };
 
-// |x| / pi + shift for |x| >= 1, where shift is 0 or 1/2. The error is under `phase_error`.
+// |x| / pi + shift for |x| >= 1, where shift is a few quarters. The error is under `phase_error`.
 template <bool wide>
 constexpr double phase_error = wide ? 0x1p-100 : 0x1p-78;
 
@@ -123,7 +123,6 @@ inline Estimate<V> estimate_gamma(const Screen<wide>& screen, const Piece<wide>&
   return choose(pole, at_pole, approximately(part - scaled(term, smooth.unscale), error, smooth.unscale));
 }
 
-// For large x, Y = modulus * sin(x + lag), and J is a quarter turn ahead. The lag is in half turns.
 template <class V, bool wide>
 inline Estimate<V> estimate_bessel(const Kernels<wide>& kernels, Variant variant, const Piece<wide>& piece,
                                    const Piece<wide>& lag_piece, V x) {
@@ -131,14 +130,17 @@ inline Estimate<V> estimate_bessel(const Kernels<wide>& kernels, Variant variant
   const Estimate<V> modulus = evaluate_piece(piece, x);
   const Estimate<V> lag = evaluate_piece(lag_piece, x);
   const V rescale = 1.0 / lag.unscale;
-  const Phase<V, wide> phase = radians_to_phase(kernels, piece, x, variant == Variant::y ? 0 : 0.5);
+  const Phase<V, wide> phase = radians_to_phase(kernels, piece, x, lead_of(variant));
   const auto head = exact_sum(phase.rest.hi, lag.hi * rescale);
   const V whole = nearest(head.hi + (wide ? V{} : lag.lo));
   const auto rest = exact_sum(head.hi - whole, head.lo + fused(lag.lo, rescale, phase.rest.lo));
   const N sine = sine_of(kernels, Phase<V, wide>{phase.whole + whole, N{rest.hi, rest.lo}});
   const N size = wide ? N{modulus.hi, modulus.lo} : N{modulus.hi + modulus.lo};
-  const N value = scaled(size * sine, variant == Variant::j_odd ? flipped(splat<V>(1), x) : splat<V>(1));
-  const V drift = 4.0 * fused(lag.error, rescale, splat<V>(wide ? phase_error<wide> : 0x1p-52));
+  const N value = scaled(size * sine, variant == Variant::j1 ? flipped(splat<V>(1), x) : splat<V>(1));
+  // The series behind the lag is less accurate in its first binade.
+  const V least_drift =
+      wide ? pick(size_of(x) < 64.0, splat<V>(0x1p-90), splat<V>(phase_error<wide>)) : splat<V>(0x1p-52);
+  const V drift = 4.0 * fused(lag.error, rescale, least_drift);
   const V error = fused(size_of(sine.hi), fused(size.hi, splat<V>(kernels.sine.error), modulus.error), size.hi * drift);
   return approximately(value, error, modulus.unscale);
 }

@@ -15,7 +15,9 @@ inline Estimate<double> bessel_from_tables(const Screen<true>& screen, int order
   const TableView<true> lags = order == 0 ? screen.tables[1] : screen.tables[3];
   const Piece<true>& piece = *values.find(x);
   if (!piece.folded) return evaluate_piece(piece, x);
-  const Variant variant = screen.variant == Variant::y ? Variant::y : order == 0 ? Variant::j_even : Variant::j_odd;
+  const Variant variant = screen.variant == Variant::y0 ? (order == 0 ? Variant::y0 : Variant::y1)
+                          : order == 0                  ? Variant::j0
+                                                        : Variant::j1;
   return estimate_bessel(*screen.kernels, variant, piece, *lags.find(x), x);
 }
 
@@ -116,7 +118,7 @@ inline Estimate<double> recur_downward(const Screen<true>& screen, int order, do
 }
 
 inline Estimate<double> estimate_of_order(const Screen<true>& screen, double n, double x, Latitude& latitude) {
-  const bool second_kind = screen.variant == Variant::y;
+  const bool second_kind = screen.variant == Variant::y0;
   if (size_of(n) > highest_order) return unknown<double>();
   if (x != x || (second_kind && x < 0)) return exactly(not_a_number<double>());
   const auto order = static_cast<int>(size_of(n));

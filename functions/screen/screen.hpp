@@ -15,13 +15,19 @@ enum class Variant : int {
   none,
   sin, cos, tan, sincos, sinpi, cospi, tanpi, sincospi,
   tgamma, lgamma,
-  j_even, j_odd, y,
+  j0, j1, y0, y1,
   reciprocal,
   add, sub, mul, div, fma, fdim, fmax, fmin, fmod, remainder, remquo, copysign, nextafter, ldexp,
   floor, ceil, trunc, round, rint, modf, cast,
   eq, ne, lt, le, gt, ge, lessgreater, unordered
 };
 // clang-format on
+
+// For large x, a Bessel function is modulus * sin(x + lead + lag), with a lag that fades. Both are in half turns. In
+// one table with the lead, the lag would be too coarse for the arguments nearest to zeros.
+constexpr double lead_of(Variant bessel) {
+  return bessel == Variant::j0 ? 0.25 : bessel == Variant::y1 ? -0.75 : -0.25;
+}
 
 using Pair = Number<double, true>;
 

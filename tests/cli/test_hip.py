@@ -1,5 +1,6 @@
 """The HIP backend without an AMD GPU: AMD's real compiler, and the stand-in runtime of tests/hip."""
 
+import os
 import re
 import shutil
 import subprocess
@@ -11,7 +12,7 @@ STAND_IN = PROGRAM.parent / "stand-in-rocm"
 EXP = ("exp", "--type", "f32", "--samples", "1e5")
 ISNAN = ("isnan", "--type", "f32", "--expr", "x != x", "--no-screen")
 FOR_GFX90A = ("compile", "--backend", "hip", "--arch", "gfx90a")
-SHORT_OF_MEMORY = {"STAND_IN_MEMORY": str(36 << 20)}
+SHORT_OF_MEMORY = {"STAND_IN_MEMORY": str(16 << 20)}
 
 
 def measurements(result):
@@ -122,6 +123,7 @@ def test_the_listing_says_what_was_found(hiprtc, backends):
     assert backends["hip"]["available"] or "no device" in backends["hip"]["detail"]
 
 
+@pytest.mark.skipif("ULPSCOPE_SANITIZED" in os.environ, reason="hipRTC corrupts the heap before it crashes")
 @pytest.mark.parametrize("architecture", ["gfx9999", "sm_90"])
 def test_an_unknown_architecture_is_refused(ulpscope, hiprtc, architecture):
     done = ulpscope("compile", "exp", "--backend", "hip", "--arch", architecture, expect=2)

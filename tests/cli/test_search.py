@@ -35,6 +35,12 @@ def test_a_search_looks_just_under_powers_of_two(ulpscope):
     assert ulpscope.result(*options, "--samples", "1e5")["max_ulp"] < 1
 
 
+def test_a_search_finds_the_doubles_nearest_to_bessel_zeros(ulpscope):
+    options = ("j1", "--type", "f64", "--expr", "j1(x) + 1e-14", "--range", "0x1p26:0x1p27")
+    result = ulpscope.result(*options, "--search", "3e6")
+    assert result["max_ulp"] > 2e20 and result["mpfr_calls"] < 10**4
+
+
 # Six products whose rounding errors add up, so that all must be near their peaks at once. Each is at most 2^-53, and
 # the result's ulp is 2^-52, which makes the error at most 6 * 64 + 0.5.
 SAWTEETH = """

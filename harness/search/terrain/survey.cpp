@@ -51,6 +51,29 @@ void add_phases(const Terrain& terrain, std::vector<Site>& sites, Random& random
   }
 }
 
+// In each binade, the floats nearest to a Bessel function's zeros have phases in two narrow windows, half a turn apart.
+void add_phases_of_zeros(const Terrain& terrain, std::vector<Site>& sites) {
+  constexpr int copies = 8;
+  const Function& function = *terrain.overload.function;
+  const auto phase_at = [&](int exponent, int half_turns) {
+    const std::array x = {Real(std::ldexp(1.0, exponent), 53)};
+    std::array lag = {Exact{Real(64)}};
+    function.smooth_parts[1].evaluate({x}, lag);
+    return static_cast<Bits>(
+        std::ldexp(half_turns - lead_of(function.variant) - lag[0].value.to_double(), phase_bits - 1));
+  };
+  const Bits margin = Phases::turn >> (terrain.grid.scales[0].format.precision - 12);
+  for (int exponent = 0; exponent < 64; ++exponent) {
+    const bool negative = !terrain.phases.fill(exponent, false);
+    for (int half = 1; half <= 2 && terrain.phases.fill(exponent, negative); ++half) {
+      const Extent window = between(phase_at(exponent, half), phase_at(exponent + 1, half));
+      sites.insert(
+          sites.end(), copies,
+          {.region = {Extent{window.low - margin, window.high + margin}}, .exponent = exponent, .negative = negative});
+    }
+  }
+}
+
 void add_combinations(const Terrain& terrain, u64 count, std::vector<Site>& sites, Random& random) {
   for (u64 i = 0; i < count; ++i) {
     Site site{paired_region(terrain.grid, terrain.overload, random)};
@@ -76,6 +99,7 @@ std::vector<Site> survey_sites(const Terrain& terrain, const std::vector<Args>& 
     add_combinations(terrain, std::min<u64>(most, 1 << 14), sites, random);
   }
   if (terrain.phases.exist()) add_phases(terrain, sites, random);
+  if (terrain.overload.recipe == Recipe::bessel) add_phases_of_zeros(terrain, sites);
   for (const Args& args : known) add_surroundings(terrain, args, sites);
   for (const Landmark& landmark : landmarks_of(terrain.overload)) {
     if (landmark.reach > 0) add_surroundings(terrain, landmark.args, sites);
